@@ -66,7 +66,8 @@ pub fn run() -> ExitCode {
     base::home::keep_new_files_private();
     base::home::outlive_size_limits();
     // The argument parser exits with 2 on bad usage, which from a hook would block the user.
-    if std::env::args_os().nth(1).is_some_and(|command| command == "hook") && !cli::asks_for_help() {
+    let command = std::env::args_os().nth(1);
+    if command.map_or_else(hook::is_called_bare, |command| command == "hook" && !cli::asks_for_help()) {
         hook::run();
         return ExitCode::SUCCESS;
     }

@@ -6,7 +6,10 @@ use jiff::civil::{Date, DateTime};
 use jiff::tz::TimeZone;
 use std::ops::Range;
 
-pub const DAY: i64 = 86_400_000;
+pub const HOUR: i64 = 3_600_000;
+pub const DAY: i64 = 24 * HOUR;
+/// Two machines' clocks may differ by this much without either being wrong.
+pub const SKEW: i64 = HOUR / 4;
 
 pub fn now() -> i64 {
     Timestamp::now().as_millisecond()

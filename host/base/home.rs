@@ -21,6 +21,10 @@ impl Home {
         Ok(Home(platform.data_dir().join("daybook")))
     }
 
+    pub fn at(folder: &Path) -> Self {
+        Home(folder.into())
+    }
+
     pub fn root(&self) -> &Path {
         &self.0
     }
@@ -48,15 +52,34 @@ impl Home {
         self.join("config.toml")
     }
 
+    pub fn sync_clones(&self) -> PathBuf {
+        self.join("sync")
+    }
+
     pub fn log(&self) -> PathBuf {
         self.join("logs").join("daybook.log")
     }
 }
 
+#[cfg(unix)]
+static USERS_UMASK: std::sync::OnceLock<rustix::fs::Mode> = std::sync::OnceLock::new();
+
 /// SQLite creates its own files, so the mask is the one place that covers them all.
 pub fn keep_new_files_private() {
     #[cfg(unix)]
-    rustix::process::umask(rustix::fs::Mode::from_raw_mode(0o077));
+    USERS_UMASK.get_or_init(|| rustix::process::umask(rustix::fs::Mode::from_raw_mode(0o077)));
+}
+
+/// For a program that writes where others may have to read.
+#[cfg(unix)]
+pub fn restore_umask_for(command: &mut std::process::Command) {
+    let Some(&mask) = USERS_UMASK.get() else { return };
+    let restore = move || {
+        rustix::process::umask(mask);
+        Ok(())
+    };
+    // SAFETY: `umask` is async-signal-safe, and the closure touches no memory.
+    unsafe { std::os::unix::process::CommandExt::pre_exec(command, restore) };
 }
 
 /// Past a limit on file size, a write should fail like any other and not end the process.

@@ -1,20 +1,36 @@
 //! The rules for what may be kept of one event.
 
+use super::known_time::KnownTime;
 use super::pauses::Pauses;
+use crate::base::clock;
 use crate::base::home::Home;
 use crate::claude::own;
 use crate::evidence::{Change, Evidence};
 use crate::model::event::{Content, EventKind, Sighting, Withheld};
 use crate::project::Place;
 use crate::scrub::private;
-use crate::settings::{Layout, Settings};
+use crate::settings::{Folders, Layout, Settings};
 use anyhow::Result;
 use std::path::{Path, PathBuf};
 
 /// `settings` are those in force at the place.
 pub fn is_recorded(settings: &Settings, place: &Place) -> bool {
-    let excluded = &settings.capture.exclude_projects;
-    settings.capture.enabled && !excluded.cover(Path::new(&place.root)) && !excluded.cover(&place.tree)
+    is_recorded_anywhere(settings, std::slice::from_ref(place))
+}
+
+/// For a project with several places: none is excluded, and one is among the chosen.
+pub fn is_recorded_anywhere(Settings { capture, .. }: &Settings, places: &[Place]) -> bool {
+    let any_in = |folders: &Folders| {
+        places.iter().any(|place| folders.cover(Path::new(&place.root)) || folders.cover(&place.tree))
+    };
+    let is_for_all = places.iter().all(|place| place.root == Place::EVERYWHERE);
+    let is_chosen = capture.only_projects.is_empty() || is_for_all || any_in(&capture.only_projects);
+    capture.enabled && is_chosen && !any_in(&capture.exclude_projects)
+}
+
+/// claude-mem has a second client read each session, and runs that in a folder of its own.
+fn is_observers_folder(folder: &Path) -> bool {
+    folder.ends_with("observer-sessions") && !folder.join(".git").exists()
 }
 
 pub struct Gate {
@@ -22,6 +38,9 @@ pub struct Gate {
     pauses: Pauses,
     /// By a file in the project.
     paused_since: Option<i64>,
+    /// Events come from hooks as they happen, so a pause counts whatever the clock says.
+    is_live: bool,
+    kept_since: Option<i64>,
     data_folder: PathBuf,
     pub place: Place,
     /// It has seen something private or paused.
@@ -33,10 +52,13 @@ impl Gate {
     pub fn open(home: &Home, settings: &Settings, place: Place, folder: Option<&Path>) -> Result<Option<Self>> {
         let in_force = settings.for_project(&place.tree)?.settings;
         let layout = Layout::of(settings, &place.tree, folder);
-        if !is_recorded(&in_force, &place) || !layout.recall.capture_history {
+        if !is_recorded(&in_force, &place) || !layout.recall.capture_history || folder.is_some_and(is_observers_folder)
+        {
             return Ok(None);
         }
         Ok(Some(Gate {
+            is_live: false,
+            kept_since: KnownTime::kept_since(home, in_force.retention.days, clock::now()),
             settings: in_force,
             paused_since: layout.paused_since(),
             pauses: Pauses::load(home)?,
@@ -44,6 +66,17 @@ impl Gate {
             place,
             guarded: false,
         }))
+    }
+
+    pub fn for_hooks(self) -> Self {
+        Gate { is_live: true, ..self }
+    }
+
+    fn is_paused(&self, at: i64) -> bool {
+        if self.is_live {
+            return self.pauses.hold(&self.place) || self.paused_since.is_some();
+        }
+        self.pauses.cover(&self.place, at) || self.paused_since.is_some_and(|since| since <= at)
     }
 
     /// Removes private text from the event, and says why the rest must be withheld, if it must.
@@ -58,15 +91,14 @@ impl Gate {
                 .filter(|(key, _)| key == Evidence::FIELD)
                 .for_each(|(_, lines)| *lines = Change::unknown().into());
         }
-        let is_paused =
-            self.pauses.cover(&self.place, header.at) || self.paused_since.is_some_and(|since| since <= header.at);
+        let is_paused = self.is_paused(header.at);
         let is_excluded =
             |path: &str| !path.is_empty() && self.settings.capture.exclude_projects.cover(Path::new(path));
         let is_request = header.kind.is_request();
         let reason = match () {
             _ if is_request && had_private && content.text.trim().is_empty() => Some(Withheld::Private),
             _ if is_paused => Some(Withheld::Paused),
-            _ if Some(header.at) < self.settings.kept_since() => Some(Withheld::Expired),
+            _ if Some(header.at) < self.kept_since => Some(Withheld::Expired),
             _ if is_request && own::is_own_command(&content.text) => Some(Withheld::OwnTurn),
             _ if is_excluded(folder.as_deref().unwrap_or_default()) || is_excluded(content.field("path")) => {
                 Some(Withheld::Excluded)

@@ -6,8 +6,8 @@ use crate::base::home::Home;
 use crate::base::trouble;
 use crate::catalog::Catalog;
 use crate::claude::hook::{HookEvent, Moment};
-use crate::model::event::{Content, Sighting, Withheld};
-use crate::project::Place;
+use crate::model::event::{Content, EventKind, Sighting, Withheld};
+use crate::project::{Git, Place, Refs};
 use crate::scrub::Scrubbers;
 use crate::settings::Settings;
 use crate::store::{self, Chores, Delivery, Entry, Payload, Store, spool};
@@ -25,8 +25,8 @@ pub struct Captured {
 
 /// `None` if the project is not recorded.
 pub fn capture(home: &Home, settings: &Settings, event: HookEvent) -> Result<Option<Captured>> {
-    let Some(mut gate) = Gate::open(home, settings, Place::of(&event.project_folder), Some(&event.project_folder))?
-    else {
+    let gate = Gate::open(home, settings, Place::of(&event.project_folder), Some(&event.project_folder))?;
+    let Some(mut gate) = gate.map(Gate::for_hooks) else {
         return Ok(None);
     };
     // Opening takes about as long as scrubbing, so the two run side by side.
@@ -45,10 +45,7 @@ pub fn capture(home: &Home, settings: &Settings, event: HookEvent) -> Result<Opt
         let Sighting { header, mut content, folder } = sighting;
         let payload = reason.map(Payload::Withheld).unwrap_or_else(|| {
             gate.relocate(&mut content);
-            content.set("branch", branch(&gate.place, folder.as_deref()));
-            if header.kind.starts_turn() {
-                content.set("head", gate.place.head().unwrap_or_default());
-            }
+            note_position(&mut content, header.kind, &gate.place, folder.as_deref());
             scrub(home, settings, content)
         });
         entries.push(Entry { header, payload });
@@ -86,9 +83,19 @@ fn withhold_with_turn(flag: &mut TurnFlag, sighting: &Sighting, reason: Option<W
 }
 
 /// The session may have moved into another worktree of its repository.
-fn branch(place: &Place, folder: Option<&str>) -> String {
-    let here = folder.map(Path::new).filter(|&folder| folder != place.tree).map(Place::of);
-    here.filter(|here| here.is_same(place)).map_or_else(|| place.branch.clone(), |here| here.branch)
+fn note_position(content: &mut Content, kind: EventKind, place: &Place, folder: Option<&str>) {
+    let moved = folder.map(Path::new).filter(|&folder| folder != place.tree).map(Place::of);
+    let here = moved.as_ref().filter(|moved| moved.is_same(place)).unwrap_or(place);
+    // A reftable takes git to read, which no tool call waits for.
+    let refs_of = |place| Refs::read(place, Some(&Git::of(place)));
+    let branch = match kind {
+        EventKind::Tool => Some(here.branch.clone()),
+        _ => refs_of(here).map(|refs| refs.branch),
+    };
+    content.set("branch", branch.unwrap_or_default());
+    if kind.starts_turn() {
+        content.set("head", refs_of(place).and_then(|refs| refs.head).unwrap_or_default());
+    }
 }
 
 fn scrub(home: &Home, settings: &Settings, content: Content) -> Payload {

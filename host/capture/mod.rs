@@ -5,8 +5,9 @@
 
 pub mod backlog;
 mod gate;
+pub mod known_time;
 pub mod live;
 pub mod pauses;
 mod turn_flag;
 
-pub use gate::{Gate, is_recorded};
+pub use gate::{Gate, is_recorded, is_recorded_anywhere};

@@ -2,7 +2,7 @@
 //! time in, and in a file, so that it holds when the database cannot be read.
 
 use crate::base::home::{Home, read_optional, write_atomically};
-use crate::base::lock::Lock;
+use crate::base::lock::{Job, Lock};
 use crate::project::Place;
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
@@ -44,6 +44,11 @@ impl Pauses {
             .any(|pause| pause.applies_to(place) && pause.from <= at && pause.until.is_none_or(|until| at < until))
     }
 
+    /// A pause has begun there and not ended.
+    pub fn hold(&self, place: &Place) -> bool {
+        self.0.iter().any(|pause| pause.until.is_none() && pause.applies_to(place))
+    }
+
     /// The folders that are paused now, or `*` for all.
     pub fn in_force(&self) -> Vec<String> {
         let open = self.0.iter().filter(|pause| pause.until.is_none());
@@ -51,7 +56,7 @@ impl Pauses {
     }
 
     fn change(home: &Home, change: impl FnOnce(&mut Vec<Pause>)) -> Result<Self> {
-        let _lock = Lock::wait(home, "pauses")?;
+        let _lock = Lock::wait(home, Job::PAUSES)?;
         let mut pauses = Self::load(home)?;
         change(&mut pauses.0);
         write_atomically(&home.join(FILE), &serde_json::to_vec(&pauses)?)?;

@@ -7,7 +7,7 @@ use super::registry::{Choice, Installed, Registry};
 use super::source::{Fetched, Source};
 use super::{Catalog, Grant};
 use crate::base::home::write_atomically;
-use crate::base::lock::Lock;
+use crate::base::lock::{Job, Lock};
 use crate::base::text::{clip, one_line};
 use crate::base::{audit, sha256, trouble};
 use crate::model::component::{Role, is_plain_name};
@@ -80,7 +80,7 @@ impl Catalog {
 
     /// Takes the lock and reads the registry afresh, so that two commands cannot undo each other.
     fn change(&mut self, event: &str, name: &str, change: impl FnOnce(&mut Self) -> Result<Value>) -> Result<()> {
-        let _lock = Lock::wait(&self.home, "components")?;
+        let _lock = Lock::wait(&self.home, Job::COMPONENTS)?;
         self.registry = Registry::load(&self.home)?;
         let before = self.registry.get(name).ok().cloned();
         let mut details = change(self)?;

@@ -62,7 +62,7 @@ impl Catalog {
         Ok(Catalog {
             home: home.clone(),
             settings: settings.clone(),
-            sandbox: Sandbox::new(home)?,
+            sandbox: Sandbox::new(home, &settings.limits)?,
             registry: Registry::load(home)?,
         })
     }
@@ -111,6 +111,16 @@ impl Catalog {
             guests.push(self.load(name)?);
         }
         Ok(guests.into_iter().map(Scanner).collect())
+    }
+
+    /// Changes whenever the scrubbers may come to find something else.
+    pub fn digest_of_scrubbers(&self) -> String {
+        let required = self.settings.policy.required_scrubbers().map(|it| (&it.sha256.0, Some(&it.settings)));
+        let added = self.registry.scrubbers().filter_map(|name| self.registry.get(name).ok());
+        let added = added.map(|it| (&it.digest, self.settings.components.get(&it.manifest.name)));
+        let built_in = BuiltIn::of(Role::Scrubber);
+        let own = (built_in.digest(), self.redacts(), self.settings.components.get(built_in.name));
+        crate::base::digest([format!("{:?}", (own, required.chain(added).collect::<Vec<_>>()))])
     }
 
     pub fn load(&self, name: &str) -> Result<Guest> {

@@ -11,8 +11,10 @@ use url::Url;
 
 /// `USER:PASSWORD` for a private registry.
 const LOGIN: &str = "DAYBOOK_REGISTRY_LOGIN";
-const MANIFEST_TYPES: &str =
-    "application/vnd.oci.image.manifest.v1+json, application/vnd.docker.distribution.manifest.v2+json";
+const MANIFEST_TYPES: &str = "application/vnd.oci.image.manifest.v1+json, application/vnd.oci.image.index.v1+json, \
+    application/vnd.docker.distribution.manifest.v2+json, application/vnd.docker.distribution.manifest.list.v2+json";
+/// An index may list another.
+const MOST_INDEXES: usize = 3;
 const LARGEST_JSON: u64 = 4 << 20;
 
 pub struct Reference {
@@ -35,7 +37,26 @@ fn check_digest(bytes: &[u8], digest: &str) -> Result<()> {
     Ok(())
 }
 
+/// The digest of the manifest for WebAssembly, or else of the first that is for no platform.
+fn chosen_in(index: &[Value]) -> Result<&str> {
+    let for_wasm = index.iter().find(|entry| entry["platform"]["architecture"] == "wasm");
+    let chosen = for_wasm.or_else(|| index.iter().find(|entry| entry["platform"].is_null()));
+    chosen
+        .and_then(|entry| entry["digest"].as_str())
+        .context("it is an index that lists no manifest for the wasm architecture")
+}
+
 impl Reference {
+    /// `request` brings the headers.
+    fn by_digest(&self, net: &Net, request: &Request, kind: &str, digest: &str, most: u64) -> Result<Vec<u8>> {
+        ensure!(
+            digest.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b':'),
+            "the manifest has a malformed digest"
+        );
+        let bytes = body_of(net.send(Request { url: self.url(kind, digest)?, ..request.clone() })?, most)?;
+        check_digest(&bytes, digest).map(|()| bytes)
+    }
+
     pub fn parse(text: &str) -> Result<Self> {
         let (host, rest) = text.split_once('/').unwrap_or_default();
         let (named, digest) = rest.split_once('@').map_or((rest, None), |(named, digest)| (named, Some(digest)));
@@ -93,7 +114,13 @@ impl Reference {
         if self.version.contains(':') {
             check_digest(&manifest, &self.version)?;
         }
-        let manifest: Value = serde_json::from_slice(&manifest).context("the registry's manifest is not JSON")?;
+        let parse =
+            |bytes: &[u8]| serde_json::from_slice::<Value>(bytes).context("the registry's manifest is not JSON");
+        let mut manifest = parse(&manifest)?;
+        for _ in 0..MOST_INDEXES {
+            let Some(index) = manifest["manifests"].as_array() else { break };
+            manifest = parse(&self.by_digest(net, &request, "manifests", chosen_in(index)?, LARGEST_JSON)?)?;
+        }
         let layer = |ending: &str, most: u64| {
             let ends = |value: &Value| value.as_str().is_some_and(|text| text.ends_with(ending));
             let is_wanted = |layer: &&Value| {
@@ -108,12 +135,7 @@ impl Reference {
             else {
                 return Ok(None);
             };
-            ensure!(
-                digest.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b':'),
-                "the manifest has a malformed digest"
-            );
-            let bytes = body_of(net.send(Request { url: self.url("blobs", digest)?, ..request.clone() })?, most)?;
-            check_digest(&bytes, digest).map(|()| Some(bytes))
+            self.by_digest(net, &request, "blobs", digest, most).map(Some)
         };
         let wasm = layer("wasm", LARGEST)?
             .context("it has no layer of type application/wasm\nhint: push the component with `oras` or `wkg`")?;

@@ -5,6 +5,11 @@ use crate::model::event::Content;
 /// The tag around all recalled text.
 pub const FENCE: &str = "daybook-memory";
 
+/// Whether the model's shell finds `daybook`. SessionStart puts it on a POSIX shell's PATH, but cannot reach PowerShell.
+pub fn is_on_shells_path() -> bool {
+    !cfg!(windows) || which::which("daybook").is_ok()
+}
+
 pub fn is_own_command(prompt: &str) -> bool {
     prompt.starts_with("/daybook:")
 }

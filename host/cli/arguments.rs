@@ -93,7 +93,7 @@ pub enum Command {
         wording: super::memory::Wording,
     },
     /// Erase records, a session, matching text, or with --project a whole project
-    Forget(super::memory::Forget),
+    Forget(super::erasing::Forget),
     /// Count what the whole store holds, and show any trouble
     Status,
     /// Stop recording; what happens meanwhile is never imported

@@ -5,10 +5,10 @@ use super::output::{self, say};
 use super::scope::Scope;
 use crate::base::clock;
 use crate::capture::pauses::Pauses;
+use crate::control::configure;
 use crate::files::Output;
 use crate::project::Place;
 use crate::settings::{Settings, edit};
-use crate::setup::doctor;
 use crate::store::Store;
 use anyhow::{Result, bail, ensure};
 
@@ -40,7 +40,7 @@ pub fn pause(scope: &Scope) -> Result<()> {
 pub fn resume(scope: &Scope) -> Result<()> {
     let places = places(scope)?;
     let pauses = Pauses::end(&scope.home, &places, clock::now())?;
-    let still_paused = places.first().is_some_and(|place| pauses.cover(place, clock::now()));
+    let still_paused = places.first().is_some_and(|place| pauses.hold(place));
     ensure!(!still_paused, "recording is paused in all projects\nhint: run `daybook resume --all-projects`");
     // Settings that cannot be read must not stand in the way either.
     let layout = |place: &Place| Some(Output::at(&scope.home, &Settings::load(&scope.home).ok()?, &place.tree).layout);
@@ -48,23 +48,6 @@ pub fn resume(scope: &Scope) -> Result<()> {
         bail!(notice);
     }
     say(format!("Recording is on in {}.", name(&places)))
-}
-
-fn warn_if_pointless(scope: &Scope, key: &str) -> Result<()> {
-    if key == "endless.enabled"
-        && Settings::load(&scope.home)
-            .is_ok_and(|now| now.endless.enabled && now.channel != crate::settings::Channel::Beta)
-    {
-        output::remark("warning: Endless Mode also needs `daybook config set channel beta`");
-    }
-    if !["context.types", "context.concepts"].contains(&key) {
-        return Ok(());
-    }
-    let (settings, store) = scope.open()?;
-    if let Err(error) = doctor::index_filter(&settings, &store) {
-        output::remark(&format!("warning: {error:#}"));
-    }
-    Ok(())
 }
 
 pub fn config(scope: &Scope, action: Config) -> Result<()> {
@@ -75,8 +58,10 @@ pub fn config(scope: &Scope, action: Config) -> Result<()> {
     );
     match action {
         Config::Set { key, value } => {
-            edit::set(&scope.home, &key, &value)?;
-            warn_if_pointless(scope, &key.to_lowercase())
+            configure::set(&scope.home, &key, &value)?
+                .iter()
+                .for_each(|text| output::remark(&format!("warning: {text}")));
+            Ok(())
         }
         Config::Unset { key } => edit::unset(&scope.home, &key),
         Config::Get { key } => match edit::get(&Settings::load(&scope.home)?, &key)? {

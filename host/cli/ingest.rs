@@ -11,11 +11,14 @@ use crate::claude;
 use crate::distil::{queue, redo};
 use crate::files::upkeep;
 use crate::llm::upgrade;
+use crate::recall::briefing;
 use crate::scrub::Scrubbers;
 use crate::semantic::backfill;
 use crate::settings::Settings;
 use crate::setup::refresh;
 use crate::store::Store;
+use crate::transfer::claude_mem;
+use crate::transfer::claude_mem_settings::TheirSettings;
 use anyhow::{Context, Result, bail, ensure};
 use std::path::PathBuf;
 use std::time::Duration;
@@ -30,7 +33,7 @@ fn fail_if_any(errors: &[anyhow::Error], noun: &str) -> Result<()> {
 
 fn distil(home: &Home, settings: &Settings) -> Result<Vec<anyhow::Error>> {
     let errors = with_progress("Distilling", |progress| queue::run(home, settings, progress))?;
-    upkeep::run(home, settings, &Store::open(home)?, None)?;
+    upkeep::run(home, settings, &Store::open(home)?)?;
     Ok(errors)
 }
 
@@ -51,7 +54,8 @@ pub fn process(scope: &Scope) -> Result<()> {
         distil(&scope.home, &settings)?;
         upgrade::run(&scope.home, &settings, Duration::MAX)?;
     }
-    catch_up(&scope.home)
+    catch_up(&scope.home)?;
+    briefing::check_the_rest(&scope.home, &settings, &Store::open(&scope.home)?)
 }
 
 /// History goes to a model only this way.
@@ -104,13 +108,13 @@ pub fn process_in_background(home: &Home) -> Result<()> {
         trouble::report(home, "upgrade", &format!("{error:#}. Run `daybook install` to finish the upgrade."));
     }
     let work = |settings: Settings| {
-        // Whoever found the lock held leaves the files to the run that holds it.
-        let has_run = queue::run_unless_running(home, &settings)?;
-        if has_run {
-            upkeep::run(home, &settings, &Store::open(home)?, None).and(upgrade::run(home, &settings, Duration::ZERO))
-        } else {
-            Ok(())
+        let write_files = || upkeep::run(home, &settings, &Store::open(home)?);
+        // Whoever finds another run at work leaves the rest to that one.
+        if queue::run_unless_running(home, &settings, &write_files)? {
+            briefing::check_the_rest(home, &settings, &Store::open(home)?)?;
+            upgrade::run(home, &settings, Duration::ZERO)?;
         }
+        Ok(())
     };
     Settings::load(home).and_then(work).inspect_err(|error| {
         trouble::report(home, "process", &format!("{error:#}. Events are kept; `daybook process` tries again."));
@@ -131,14 +135,22 @@ pub fn transcripts(scope: &Scope, folder: Option<PathBuf>) -> Result<()> {
         None => claude::config_folder()?.join("projects"),
     };
     let home = &scope.home;
-    let (settings, store) = scope.open()?;
+    let (mut settings, store) = scope.open()?;
+    if store.property(claude_mem::EXCLUSIONS_ADOPTED)?.is_empty() {
+        let theirs = TheirSettings::find()?.exclusions();
+        if !theirs.is_empty() {
+            output::remark(&format!("Leaving out the projects that claude-mem excludes: {}.", theirs.join(", ")));
+        }
+        settings.capture.exclude_projects.extend(theirs.try_into().map_err(anyhow::Error::msg)?);
+    }
     let before = store.counts()?;
     // What hooks left waiting goes first, so that the transcripts find it in place.
     distil(home, &settings)?;
 
     let scrubbers = Scrubbers::load(&Catalog::open(home, &settings)?)?;
     let backlog = Backlog { home, settings: &settings, store: &store, scrubbers: &scrubbers };
-    let files = backlog::find(&root);
+    let (mut files, observers) = (backlog::find(&root), claude_mem::observer_sessions());
+    files.retain(|file| file.file_stem().is_none_or(|session| !observers.contains(&*session.to_string_lossy())));
     let size = |path: &PathBuf| path.metadata().map_or(0, |file| file.len());
     let bar = progress_bar("Reading", files.iter().map(size).sum());
     let (mut bad_lines, mut errors) = (0, Vec::new());

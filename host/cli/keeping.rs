@@ -1,5 +1,6 @@
 //! `backup`, `restore`, `repair` and `prune`. They act on the whole store.
 
+use super::erasing;
 use super::ingest::catch_up;
 use super::output::{self, say};
 use super::scope::Scope;
@@ -72,14 +73,15 @@ pub fn prune(scope: &Scope, older_than: Option<u16>) -> Result<()> {
     let project = scope.options.project.as_ref().map(|_| scope.project(&store)).transpose()?;
     catch_up(&scope.home)?;
     let before = pruning::bytes_on_disk(&scope.home);
-    let cutoff = older_than.map(|days| clock::now() - i64::from(days) * clock::DAY);
-    let old = cutoff.map_or(Ok(Vec::new()), |time| pruning::older_than(&store, project, time))?;
-    let events: usize = old.iter().map(|(_, events)| events.len()).sum();
-    let extent = format!("{} in {}", count(events, "event"), count(old.len(), "session"));
+    let cutoff = older_than.map_or(i64::MIN, |days| clock::now() - i64::from(days) * clock::DAY);
+    let plan = pruning::older_than(&scope.home, &settings, &store, project, cutoff)?;
+    let (events, extent) = (plan.events(), erasing::extent(&plan));
     if events > 0 {
+        erasing::show(scope, &plan, false)?;
         scope.confirm(&format!("Erase {extent}, for good?"))?;
     }
-    pruning::erase(&scope.home, &store, &old)?;
+    store.mark_unswept()?;
+    plan.carry_out(&scope.home, &settings, &store)?;
     catch_up(&scope.home)?;
     pruning::remove_leftovers(&scope.home, &settings)?;
     let bytes = pruning::bytes_on_disk(&scope.home);

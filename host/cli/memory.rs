@@ -1,23 +1,21 @@
-//! `remember`, `pin`, `correct` and `forget`.
+//! `remember`, `pin` and `correct`.
 
-use super::arguments::record_id;
 use super::output::{self, say};
 use super::scope::Scope;
-use crate::base::text::count;
 use crate::control::amend;
-use crate::control::forget::{self, Target};
 use crate::control::notes::{self, Note};
 use crate::model::event::Speaker;
-use crate::model::memory::{Kind, Record};
+use crate::model::memory::Kind;
 use crate::project::Place;
 use crate::recall::record;
 use crate::search::criteria;
-use crate::store::{Store, replacing};
-use anyhow::{Result, ensure};
+use crate::store::Store;
+use anyhow::Result;
 
 #[derive(clap::Args)]
 pub struct Wording {
-    #[arg(required = true)]
+    /// A correction with no text leaves the narrative and the facts as they are
+    #[arg(required_unless_present_any = ["title", "kind", "files"])]
     text: Vec<String>,
     /// [default: the start of the text]
     #[arg(long)]
@@ -28,19 +26,6 @@ pub struct Wording {
     /// A file that it is about; it is offered when that file is opened
     #[arg(long = "file", value_name = "PATH")]
     files: Vec<String>,
-}
-
-#[derive(clap::Args)]
-pub struct Forget {
-    /// A summary's id stands for its whole session
-    #[arg(value_name = "ID", value_parser = record_id, value_delimiter = ',', conflicts_with_all = ["session", "matching"])]
-    ids: Vec<i64>,
-    /// A session's id, or the start of it
-    #[arg(long, conflicts_with = "matching")]
-    session: Option<String>,
-    /// Every event that has this text, in any case
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
-    matching: Option<String>,
 }
 
 impl Wording {
@@ -73,50 +58,4 @@ pub fn correct(scope: &Scope, id: i64, wording: Wording) -> Result<()> {
     let (settings, store) = scope.open()?;
     amend::correct(&scope.home, &settings, &store, &record::find(&store, id)?, wording.into_note())?;
     report(scope, &store, id, "Corrected")
-}
-
-pub fn forget(scope: &Scope, Forget { ids, session, matching }: Forget) -> Result<()> {
-    let (settings, store) = scope.open()?;
-    let options = &scope.options;
-    let named = options
-        .project
-        .as_ref()
-        .map(|_| scope.place(&store).and_then(|place| store.settle_project(&place)))
-        .transpose()?
-        .map(|project| project.id);
-    let is_plain = !ids.is_empty()
-        && ids
-            .iter()
-            .all(|&id| store.memory(id).ok().flatten().is_some_and(|stored| stored.row.record != Record::Summary));
-    let target = match (session, matching) {
-        _ if !ids.is_empty() => Target::Records(ids),
-        (Some(session), _) => Target::Session(session),
-        // What must be gone must be gone everywhere, unless a project is named.
-        (_, Some(text)) => Target::Matching { text, project: named },
-        _ => {
-            ensure!(
-                named.is_some() || options.all_projects,
-                "there is nothing to forget\nhint: give ids, --session, --matching or --project"
-            );
-            Target::Project(named)
-        }
-    };
-    let plan = forget::plan(&scope.home, &settings, &store, &target)?;
-    let (events, sessions) = (plan.events(), plan.sessions());
-    let extent = format!("{} in {}", count(events, "event"), count(sessions, "session"));
-    if events > 0 && !is_plain {
-        scope.confirm(&format!("Forget {extent}, for good?"))?;
-    }
-    forget::carry_out(&scope.home, &settings, &store, &target, plan)?;
-    for folder in replacing::copies(&scope.home).iter().filter(|_| events > 0) {
-        output::remark(&format!(
-            "The copies of the store in {} may still have it. Delete them to be sure.",
-            folder.display()
-        ));
-    }
-    match events {
-        _ if options.json => output::json(&serde_json::json!({ "events": events, "sessions": sessions })),
-        0 => say("Nothing matches."),
-        _ => say(format!("Forgot {extent}, and all that was derived from them.")),
-    }
 }

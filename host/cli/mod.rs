@@ -5,6 +5,7 @@ mod arguments;
 mod component;
 mod component_report;
 mod control;
+mod erasing;
 mod files;
 mod ingest;
 mod keeping;
@@ -86,7 +87,7 @@ fn dispatch(Arguments { command, options }: Arguments) -> Result<()> {
         Command::Pin { id } => memory::pin(&scope, id, true),
         Command::Unpin { id } => memory::pin(&scope, id, false),
         Command::Correct { id, wording } => memory::correct(&scope, id, wording),
-        Command::Forget(forget) => memory::forget(&scope, forget),
+        Command::Forget(forget) => erasing::forget(&scope, forget),
         Command::Backup { file } => keeping::backup(&scope, file),
         Command::Restore { file } => keeping::restore(&scope, &file),
         Command::Repair => keeping::repair(&scope),

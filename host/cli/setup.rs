@@ -8,8 +8,9 @@ use anyhow::{Context, Result};
 
 pub fn install(scope: &Scope, import: bool) -> Result<()> {
     Settings::load(&scope.home)?;
-    let program = install::install(&scope.home)?;
+    let (program, notes) = install::install(&scope.home)?;
     say(format!("Installed {} and its Claude Code plugin.", program.display()))?;
+    notes.into_iter().try_for_each(say)?;
     if import {
         super::ingest::transcripts(scope, None)
             .context("Daybook is installed, but past sessions were not all imported")?;

@@ -4,13 +4,16 @@ use super::ingest::catch_up;
 use super::output::{self, say};
 use super::scope::Scope;
 use crate::base::text::count;
+use crate::distil::queue::{self, Needed};
 use crate::files::Output;
 use crate::project::Git;
+use crate::settings::Settings;
 use crate::store::Store;
 use crate::transfer::sync::{self, Remote};
 use crate::transfer::{claude_mem, portable, recall};
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
+use std::cell::OnceCell;
 use std::io::{BufReader, BufWriter};
 use std::path::{Path, PathBuf};
 
@@ -30,10 +33,7 @@ pub struct Sync {
 }
 
 /// Runs an import, distils it, and says what it added. `bring_in` returns more to report, as JSON and as lines.
-fn import(
-    scope: &Scope,
-    bring_in: impl FnOnce(&crate::settings::Settings, &Store) -> Result<(Value, Vec<String>)>,
-) -> Result<()> {
+fn import(scope: &Scope, bring_in: impl FnOnce(&Settings, &Store) -> Result<(Value, Vec<String>)>) -> Result<()> {
     let (settings, store) = scope.open()?;
     catch_up(&scope.home)?;
     let before = store.counts()?;
@@ -105,11 +105,29 @@ pub fn from_file(scope: &Scope, file: &Path) -> Result<()> {
 }
 
 pub fn export(scope: &Scope, file: Option<PathBuf>) -> Result<()> {
-    let (_, store) = scope.open()?;
-    catch_up(&scope.home)?;
+    let (settings, workshop) = (Settings::load(&scope.home)?, OnceCell::new());
+    let store = match queue::hurry(&scope.home, &settings, Needed::LatestOf(&|_| true)) {
+        Ok(()) => Store::open(&scope.home)?,
+        Err(error) => {
+            let cause = format!("{error:#}");
+            output::remark(&format!(
+                "warning: exporting the store as it is: {}",
+                cause.lines().next().unwrap_or_default()
+            ));
+            let folder = tempfile::tempdir()?;
+            Store::open_copy(&scope.home, workshop.get_or_init(|| folder).path())?
+        }
+    };
     let project = if scope.options.all_projects { None } else { Some(scope.project(&store)?) };
     let Some(file) = file.filter(|file| file != Path::new("-")) else {
-        return portable::export(&scope.home, &store, project, &mut BufWriter::new(std::io::stdout().lock())).map(drop);
+        return portable::export(
+            &scope.home,
+            &settings,
+            &store,
+            project,
+            &mut BufWriter::new(std::io::stdout().lock()),
+        )
+        .map(drop);
     };
     ensure!(
         portable::may_replace(&file),
@@ -118,7 +136,7 @@ pub fn export(scope: &Scope, file: Option<PathBuf>) -> Result<()> {
     );
     let mut staged = crate::base::home::stage(&std::path::absolute(&file)?, &[])
         .with_context(|| format!("cannot write {}", file.display()))?;
-    let sessions = portable::export(&scope.home, &store, project, &mut BufWriter::new(&mut staged))?;
+    let sessions = portable::export(&scope.home, &settings, &store, project, &mut BufWriter::new(&mut staged))?;
     staged.persist(&file).with_context(|| format!("cannot write {}", file.display()))?;
     say(format!("Exported {} to {}.", count(sessions, "session"), file.display()))
 }
@@ -138,7 +156,10 @@ pub fn sync(scope: &Scope, Sync { remote, team, name, remove }: Sync) -> Result<
             "a team's remote is for one project\nhint: leave out --all-projects"
         );
         let place = (team || scope.options.project.is_some()).then(|| scope.place(&store)).transpose()?;
-        let by_git = || Git::at(&place.as_ref()?.tree).first_line(&["config", "user.name"]);
+        let by_git = || {
+            let place = place.as_ref()?;
+            Git::bare(Path::new(place.git_folder.as_ref().unwrap_or(&place.root))).first_line(&["config", "user.name"])
+        };
         let author = team
             .then(|| name.or_else(by_git).context("your teammates need a name for you\nhint: pass --name"))
             .transpose()?;

@@ -3,6 +3,7 @@
 use super::notes::Note;
 use crate::base::clock;
 use crate::base::home::Home;
+use crate::base::text::one_line;
 use crate::catalog::Catalog;
 use crate::files::upkeep;
 use crate::model::event::Content;
@@ -30,7 +31,7 @@ fn amend(
     super::distil_now(home, settings, store, &target.row.session_id)?;
     if let Some(session) = store.session(&target.row.session_id)?.filter(|_| kind != Amending::Pin) {
         store.add_chores(session.id, Chores::SAVE_CONTEXT)?;
-        upkeep::run(home, settings, store, None)?;
+        upkeep::run(home, settings, store)?;
     }
     Ok(())
 }
@@ -49,15 +50,30 @@ pub fn remove(home: &Home, settings: &Settings, store: &Store, target: &Stored) 
     amend(home, settings, store, target, Amending::Removal, mark(home, settings, "")?)
 }
 
-/// Replaces an observation's title, narrative and facts. What was said at the time stays as its source.
-pub fn correct(home: &Home, settings: &Settings, store: &Store, target: &Stored, note: Note) -> Result<()> {
-    let id = target.row.id;
+/// Text replaces an observation's narrative and facts, and its title unless the note has one. Without
+/// new text those stay, as does any earlier correction of them. What was said at the time stays as its source.
+pub fn correct(home: &Home, settings: &Settings, store: &Store, target: &Stored, mut note: Note) -> Result<()> {
+    let Stored { row, memory } = target;
     ensure!(
-        target.row.record == Record::Observation,
-        "#{id} is not an observation\nhint: correct one that `daybook timeline {id}` shows, or forget it"
+        row.record == Record::Observation,
+        "#{0} is not an observation\nhint: correct one that `daybook timeline {0}` shows, or forget it",
+        row.id
     );
-    let mut content = Content::default();
-    content.set("importance", target.row.importance.max(60).to_string());
-    content.set("ending", "corrected");
+    // A form sends the narrative back as it was, or the title if there was none.
+    let is_echo = |title: &String| {
+        let narrative = one_line(&memory.details.narrative);
+        one_line(&note.text) == if narrative.is_empty() { one_line(title) } else { narrative }
+    };
+    if note.title.as_ref().is_some_and(is_echo) {
+        note.text.clear();
+    }
+    let mut content = if note.text.is_empty() { latest_correction(store, target)? } else { Content::default() };
+    content.set("importance", row.importance.max(60).to_string());
     amend(home, settings, store, target, Amending::Correction, note.scrubbed(home, settings, content)?)
+}
+
+fn latest_correction(store: &Store, target: &Stored) -> Result<Content> {
+    let amendments = store.session(&target.row.session_id)?.map_or(Ok(Vec::new()), |it| store.amendments(it.id))?;
+    let is_its = |it: &&Amendment| it.kind == Amending::Correction && target.memory.events.contains(&it.event);
+    Ok(amendments.iter().rfind(is_its).map(|correction| (*correction.content).clone()).unwrap_or_default())
 }

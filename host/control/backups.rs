@@ -1,9 +1,8 @@
 //! `backup`, `restore` and `repair`.
 
 use crate::base::home::Home;
-use crate::base::lock::Lock;
+use crate::base::lock::{Job, Lock};
 use crate::capture::pauses::{Pause, Pauses};
-use crate::distil::queue;
 use crate::store::Store;
 use crate::store::replacing::{self, Repair};
 use anyhow::{Context, Result, ensure};
@@ -38,7 +37,7 @@ pub fn restore(home: &Home, file: &Path, confirm: impl FnOnce() -> Result<()>) -
     ensure!(!is_the_store, "that is the store itself\nhint: name a file that `daybook backup` wrote");
     let backup = replacing::open_backup(file).with_context(|| format!("cannot restore {}", file.display()))?;
     confirm()?;
-    let _lock = Lock::wait(home, queue::LOCK)?;
+    let _lock = Lock::wait(home, Job::QUEUE)?;
     let set_aside = replacing::restore(home, &backup)?;
     let pauses: Vec<Pause> = serde_json::from_str(&Store::open(home)?.property(PAUSES)?).unwrap_or_default();
     pauses.into_iter().try_for_each(|pause| Pauses::adopt(home, pause))?;
@@ -47,6 +46,6 @@ pub fn restore(home: &Home, file: &Path, confirm: impl FnOnce() -> Result<()>) -
 
 /// `None` if the store is sound.
 pub fn repair(home: &Home) -> Result<Option<Repair>> {
-    let _lock = Lock::wait(home, queue::LOCK)?;
+    let _lock = Lock::wait(home, Job::QUEUE)?;
     replacing::repair(home)
 }

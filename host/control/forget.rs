@@ -1,16 +1,20 @@
-//! `forget`: erases events, and with them all that derives from them.
+//! `forget`: one plan, made before anything is erased, and then carried out exactly.
 
+use super::phrase::Phrase;
 use crate::base::home::Home;
-use crate::base::lock::Lock;
-use crate::base::text::one_line;
-use crate::distil::{queue, redo};
-use crate::files::upkeep;
-use crate::model::event::{Content, Withheld};
-use crate::model::memory::Record;
+use crate::base::lock::{Job, Lock};
+use crate::distil::erasure::{self, Request};
+use crate::distil::queue::{self, Needed};
+use crate::distil::redo;
+use crate::files::erasing::Change;
+use crate::files::{self, Output, upkeep};
+use crate::model::event::{Content, EventKind, Withheld};
+use crate::model::memory::{Amending, Record};
+use crate::recall::record;
 use crate::settings::Settings;
-use crate::store::{Store, spool};
+use crate::store::{Amendment, Row, Store, spool};
 use anyhow::{Context, Result, bail, ensure};
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, HashSet};
 
 pub enum Target {
     /// A summary stands for its whole session.
@@ -19,109 +23,181 @@ pub enum Target {
     /// `None` for every project.
     Project(Option<i64>),
     Matching {
-        text: String,
+        phrase: Phrase,
         project: Option<i64>,
     },
 }
 
-/// Events, by session.
-#[derive(Default)]
-pub struct Plan(BTreeMap<i64, BTreeSet<i64>>);
+pub struct Plan {
+    sessions: Vec<erasure::Plan>,
+    pub files: Vec<Change>,
+}
 
 impl Plan {
-    fn of(events: Vec<(i64, i64)>) -> Self {
-        let mut plan = Plan::default();
-        events.into_iter().for_each(|(session, event)| _ = plan.0.entry(session).or_default().insert(event));
-        plan
+    /// `files` are planned for these sessions, and for any stray that has `phrase` in `project`.
+    pub(super) fn of(
+        (home, settings, store): (&Home, &Settings, &Store),
+        sessions: Vec<erasure::Plan>,
+        strays: Option<(&Phrase, Option<i64>)>,
+    ) -> Result<Self> {
+        let mut named = Vec::new();
+        for plan in &sessions {
+            named.extend(store.session_by_id(plan.erasure.session)?.map(|session| (session.id, session.uid)));
+        }
+        let mut files = Vec::new();
+        for folder in store.outputs()? {
+            let output = Output::at(home, settings, &folder);
+            let own_project = store.find_project(&output.place)?.map(|project| project.id);
+            let phrase = strays.filter(|(_, project)| project.is_none() || *project == own_project);
+            let is_unwanted = |text: &str| phrase.is_some_and(|(phrase, _)| phrase.is_in(text));
+            // A folder that cannot be read is reported when it comes to be written.
+            files.extend(files::erasing::plan(&output, store, &named, &is_unwanted).unwrap_or_default());
+        }
+        Ok(Plan { sessions, files })
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.sessions.is_empty() && self.files.is_empty()
     }
 
     pub fn sessions(&self) -> usize {
-        self.0.len()
+        self.sessions.len()
     }
 
+    /// A correction counts as one.
     pub fn events(&self) -> usize {
-        self.0.values().map(BTreeSet::len).sum()
+        let is_correction = |(.., kind): &&(i64, Record, Amending)| *kind == Amending::Correction;
+        let of_session = |plan: &erasure::Plan| {
+            plan.erasure.events.len() + plan.erasure.amendments.iter().filter(is_correction).count()
+        };
+        self.sessions.iter().map(of_session).sum()
+    }
+
+    pub fn gone(&self) -> Vec<&Row> {
+        self.sessions.iter().flat_map(|plan| &plan.gone).collect()
+    }
+
+    pub fn revised(&self) -> Vec<&Row> {
+        self.sessions.iter().flat_map(|plan| &plan.revised).collect()
+    }
+
+    /// Once the store has taken it, any later `process` finishes what is left.
+    pub fn carry_out(self, home: &Home, settings: &Settings, store: &Store) -> Result<()> {
+        let _first = Lock::shared(home, Job::URGENT)?;
+        let strays: Vec<String> = self.files.into_iter().flat_map(|change| change.strays).collect();
+        let turn = Lock::wait(home, Job::QUEUE)?;
+        store.erase(self.sessions.iter().map(|plan| &plan.erasure), &strays)?;
+        drop(turn);
+        let sessions = self.sessions.iter().map(|plan| plan.erasure.session).collect();
+        let distilled = queue::hurry(home, settings, Needed::These(&sessions));
+        let written = upkeep::run(home, settings, store);
+        redo::sweep(home, store)?;
+        written?;
+        distilled.context("it is erased, but the rest of its sessions waits to be distilled again")
     }
 }
 
-/// In any case, and across line breaks.
-fn holds(text: &str) -> impl Fn(&Content) -> bool + use<> {
-    let plain = |text: &str| one_line(text).to_lowercase();
-    let wanted = plain(text);
-    move |content| {
-        let fields = content.fields.iter().filter(|(key, _)| {
-            !Content::MADE_BY_HOST.contains(&key.as_str())
-                && !["record", "kind", "speaker", "tool"].contains(&key.as_str())
-        });
-        fields.map(|(_, value)| value).chain([&content.text]).any(|text| plain(text).contains(&wanted))
-    }
+/// By session.
+type Requests<'a> = BTreeMap<i64, Request<'a>>;
+
+fn whole_sessions<'a>(store: &Store, sessions: Vec<i64>) -> Result<Requests<'a>> {
+    let all_of = |session| {
+        let kept = store.outline(session)?.into_iter().filter(|slot| !slot.is_erased);
+        Ok((session, Request::of(kept.map(|slot| slot.event))))
+    };
+    sessions.into_iter().map(all_of).collect()
 }
 
-fn of_session(store: &Store, name: &str) -> Result<Vec<(i64, i64)>> {
+fn session_called(store: &Store, name: &str) -> Result<i64> {
     match store.sessions_called(name)?[..] {
-        [(session, _)] => store.events_where(None, Some(session), &|_| true),
+        [(session, _)] => Ok(session),
         [] => bail!("there is no session {name:?}\nhint: `daybook list --json` shows session ids"),
         _ => bail!("several sessions begin with {name:?}\nhint: give more of the id"),
     }
 }
 
-/// First takes in what is still waiting, which might otherwise bring it back.
-pub fn plan(home: &Home, settings: &Settings, store: &Store, target: &Target) -> Result<Plan> {
-    if let Err(error) = queue::run(home, settings, &|_, _| {}) {
+fn records<'a>(store: &Store, ids: &[i64]) -> Result<Requests<'a>> {
+    let mut requests = Requests::new();
+    for &id in ids {
+        let target = record::find(store, id)?;
+        // The first release led ids that had no heir to the last turn of their session.
+        ensure!(
+            target.row.id == id || target.row.record == Record::Observation,
+            "#{id} is gone, and leads to another record, #{0}\nhint: if `daybook get {0}` shows what you mean, forget that",
+            target.row.id
+        );
+        let session = session_called(store, &target.row.session_id)?;
+        let (request, outline) = (requests.entry(session).or_default(), store.outline(session)?);
+        let own: HashSet<i64> = target.memory.events.into_iter().collect();
+        let from_it_on = || outline.iter().filter(|slot| !slot.is_erased).skip_while(|slot| !own.contains(&slot.event));
+        let is_stated = from_it_on().next().is_some_and(|slot| slot.kind == EventKind::Memory);
+        // The client's later titles and summaries may retell it.
+        request.incidental.extend(from_it_on().filter(|slot| slot.kind.retells_session()).map(|slot| slot.event));
+        match target.row.record {
+            Record::Summary if !is_stated => request.events.extend(outline.iter().map(|slot| slot.event)),
+            Record::Exchange => request.events.extend(own),
+            _ => request.incidental.extend(own),
+        }
+    }
+    Ok(requests)
+}
+
+fn matching<'a>(store: &Store, sessions: Vec<i64>, has_phrase: &'a dyn Fn(&Content) -> bool) -> Result<Requests<'a>> {
+    let mut requests = Requests::new();
+    for session in sessions {
+        let events = store.events_between(session, i64::MIN, i64::MAX)?;
+        let is_wanted = |amendment: &&Amendment| {
+            matches!(amendment.kind, Amending::Correction | Amending::Rewrite) && has_phrase(&amendment.content)
+        };
+        let amendments = store.amendments(session)?;
+        let request = Request {
+            amendments: amendments.iter().filter(is_wanted).map(|it| (it.event, it.record, it.kind)).collect(),
+            is_unwanted: Some(has_phrase),
+            ..Request::of(events.iter().filter(|event| has_phrase(&event.content)).map(|event| event.id))
+        };
+        requests.insert(session, request);
+    }
+    Ok(requests)
+}
+
+/// Takes in what is still waiting, which might otherwise bring it back. Erasing must work even if that does not.
+fn catch_up(home: &Home, settings: &Settings, store: &Store, sessions: &HashSet<i64>) -> Result<()> {
+    if let Err(error) = queue::hurry(home, settings, Needed::These(sessions)) {
         log::warn!("forgetting without distilling first: {error:#}");
         spool::drain(store, usize::MAX)?;
     }
-    let mut events = Vec::new();
-    match target {
-        Target::Records(ids) => {
-            for &id in ids {
-                let stored = crate::recall::record::find(store, id)?;
-                let is_stated =
-                    stored.memory.events.len() == 1 && store.conversation(&stored.memory.events)?.is_empty();
-                let all = of_session(store, &stored.row.session_id)?.into_iter();
-                events.extend(all.filter(|(_, event)| {
-                    stored.row.record == Record::Summary && !is_stated || stored.memory.events.contains(event)
-                }));
-            }
-        }
-        Target::Session(name) => events = of_session(store, name)?,
-        Target::Project(project) => events = store.events_where(*project, None, &|_| true)?,
-        Target::Matching { text, project } => {
-            ensure!(
-                one_line(text).len() >= 3,
-                "that text is too short to forget by\nhint: give at least three letters"
-            );
-            events = store.events_where(*project, None, &holds(text))?;
-            if events.is_empty() {
-                events = store.events_behind(*project, &holds(text))?;
-            }
-        }
-    }
-    Ok(Plan::of(events))
+    Ok(())
 }
 
-/// What is left of each session is distilled again, and the file is rewritten.
-pub fn carry_out(home: &Home, settings: &Settings, store: &Store, target: &Target, mut plan: Plan) -> Result<()> {
-    while plan.events() > 0 {
-        let lock = Lock::wait(home, queue::LOCK)?;
-        for (session, events) in std::mem::take(&mut plan.0) {
-            store.withhold(session, &Vec::from_iter(events), Withheld::Forgotten)?;
-        }
-        drop(lock);
-        let distilled = queue::run(home, settings, &|_, _| {}).and_then(|mut errors| errors.pop().map_or(Ok(()), Err));
-        redo::sweep(home, store)?;
-        distilled.context("it is forgotten, but the rest of its sessions waits to be distilled again")?;
-        // A summarizer can put together a phrase that no single event has.
-        if let Target::Matching { text, project } = target {
-            plan = Plan::of(store.events_behind(*project, &holds(text))?);
-        }
-    }
-    let has_text = if let Target::Matching { text, project: None } = target { Some(holds(text)) } else { None };
-    let is_gone = |text: &str| has_text.as_ref().is_some_and(|holds| holds(&Content::of(text)));
-    upkeep::run(home, settings, store, Some(&is_gone))
+/// Erases nothing.
+pub fn plan(home: &Home, settings: &Settings, store: &Store, target: &Target) -> Result<Plan> {
+    let _first = Lock::shared(home, Job::URGENT)?;
+    let phrase = if let Target::Matching { phrase, project } = target { Some((phrase, *project)) } else { None };
+    let has_phrase = |content: &Content| phrase.is_some_and(|(phrase, _)| phrase.is_in_content(content));
+    let select = |known: Option<&HashSet<i64>>| {
+        let sessions_of =
+            |project| known.map_or_else(|| store.session_ids(project), |ids| Ok(ids.iter().copied().collect()));
+        let mut requests = match target {
+            Target::Records(ids) => records(store, ids),
+            Target::Session(name) => whole_sessions(store, vec![session_called(store, name)?]),
+            Target::Project(project) => whole_sessions(store, sessions_of(*project)?),
+            Target::Matching { project, .. } => matching(store, sessions_of(*project)?, &has_phrase),
+        }?;
+        requests.retain(|_, request| !request.is_empty());
+        anyhow::Ok(requests)
+    };
+    catch_up(home, settings, store, &HashSet::new())?;
+    // Only these need distilling for the plan to name their records.
+    let sessions = select(None)?.into_keys().collect();
+    catch_up(home, settings, store, &sessions)?;
+    let snapshot = store.snapshot()?;
+    let plans = select(Some(&sessions))?.into_iter();
+    let plans = plans.map(|(session, request)| erasure::plan(store, session, request, Withheld::Forgotten));
+    let plans = plans.collect::<Result<_>>()?;
+    drop(snapshot);
+    Plan::of((home, settings, store), plans, phrase)
 }
 
 pub fn record(home: &Home, settings: &Settings, store: &Store, id: i64) -> Result<()> {
-    let target = Target::Records(vec![id]);
-    carry_out(home, settings, store, &target, plan(home, settings, store, &target)?)
+    plan(home, settings, store, &Target::Records(vec![id]))?.carry_out(home, settings, store)
 }

@@ -2,8 +2,10 @@
 
 pub mod amend;
 pub mod backups;
+pub mod configure;
 pub mod forget;
 pub mod notes;
+pub mod phrase;
 pub mod pruning;
 pub mod saving;
 
@@ -15,11 +17,5 @@ use anyhow::Result;
 
 /// Shows a change at once, without waiting for `process`.
 fn distil_now(home: &Home, settings: &Settings, store: &Store, session: &str) -> Result<()> {
-    let components = Components::load(home, settings)?;
-    for _ in 0..5 {
-        if store.session(session)?.map_or(Ok(true), |session| distil::session(store, &components, &session))? {
-            break;
-        }
-    }
-    Ok(())
+    distil::session_called(store, &Components::load(home, settings)?, session)
 }

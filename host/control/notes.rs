@@ -39,10 +39,17 @@ impl Note {
             self.text.len() <= LONGEST,
             "the text is over {LONGEST} bytes\nhint: keep it in a file, and remember where"
         );
+        let has_text = !self.text.is_empty();
         [&mut self.text].into_iter().chain(&mut self.title).for_each(|text| _ = private::strip(text));
-        ensure!(!one_line(&self.text).is_empty(), "there is no text to keep");
-        content.text = self.text.trim().into();
-        content.set("title", self.title.unwrap_or(self.text));
+        if has_text {
+            ensure!(!one_line(&self.text).is_empty(), "there is no text to keep");
+            content.text = self.text.trim().into();
+            content.set("title", self.text);
+        }
+        if let Some(title) = self.title {
+            ensure!(!one_line(&title).is_empty(), "the title is empty");
+            content.set("title", title);
+        }
         content.set("speaker", self.speaker.word());
         self.kind.into_iter().for_each(|kind| content.set("kind", kind.word()));
         if !self.files.is_empty() {
@@ -54,6 +61,7 @@ impl Note {
 
 /// Stores it, and returns its session and its time.
 pub fn keep(home: &Home, settings: &Settings, place: Place, mut note: Note) -> Result<(String, i64)> {
+    ensure!(!note.text.is_empty(), "there is no text to keep");
     let is_wanted =
         place.root == Place::EVERYWHERE || is_recorded(&settings.for_project(&place.tree)?.settings, &place);
     ensure!(

@@ -1,9 +1,9 @@
 //! `prune`: gives disk space back.
 
+use super::forget::Plan;
 use crate::base::home::Home;
-use crate::base::lock::Lock;
 use crate::catalog::Catalog;
-use crate::distil::queue;
+use crate::distil::erasure::{self, Request};
 use crate::model::event::Withheld;
 use crate::settings::Settings;
 use crate::store::Store;
@@ -16,20 +16,12 @@ use walkdir::WalkDir;
 /// A temporary file of this age belongs to a process that was killed.
 const ABANDONED_AFTER: Duration = Duration::from_secs(3600);
 
-/// Sessions with their events from before a time, less those behind a pinned record.
-pub fn older_than(store: &Store, project: Option<i64>, time: i64) -> Result<Vec<(i64, Vec<i64>)>> {
-    let (pinned, sessions) = (store.pinned_events()?, HashSet::<i64>::from_iter(store.session_ids(project)?));
-    let mut found = store.events_before(time)?;
-    found.iter_mut().for_each(|(_, events)| events.retain(|event| !pinned.contains(event)));
-    found.retain(|(session, events)| sessions.contains(session) && !events.is_empty());
-    Ok(found)
-}
-
-/// The next `process` then rewrites the store without them.
-pub fn erase(home: &Home, store: &Store, old: &[(i64, Vec<i64>)]) -> Result<()> {
-    let _lock = Lock::wait(home, queue::LOCK)?;
-    old.iter().try_for_each(|(session, events)| store.withhold(*session, events, Withheld::Expired))?;
-    store.mark_unswept()
+/// Erases nothing yet. Pinned records are spared.
+pub fn older_than(home: &Home, settings: &Settings, store: &Store, project: Option<i64>, time: i64) -> Result<Plan> {
+    let sessions = HashSet::<i64>::from_iter(store.session_ids(project)?);
+    let old = store.events_before(time, true)?.into_iter().filter(|(session, _)| sessions.contains(session));
+    let plans = old.map(|(session, events)| erasure::plan(store, session, Request::of(events), Withheld::Expired));
+    Plan::of((home, settings, store), plans.collect::<Result<_>>()?, None)
 }
 
 pub fn remove_leftovers(home: &Home, settings: &Settings) -> Result<()> {

@@ -2,11 +2,11 @@
 
 use crate::base::home::Home;
 use crate::catalog::Catalog;
-use crate::distil::queue;
+use crate::distil::queue::{self, Needed};
 use crate::files::{CONTEXT, Output, upkeep};
 use crate::scrub::Scrubbers;
 use crate::settings::Settings;
-use crate::store::Store;
+use crate::store::{Session, Store};
 use crate::transfer::recall;
 use anyhow::Result;
 
@@ -17,8 +17,10 @@ pub fn save(home: &Home, settings: &Settings, store: &Store, output: &Output) ->
     if output.layout.is_recall && store.property(&recall::imported(&output.layout))?.is_empty() {
         recall::import(home, settings, store, output)?;
     }
-    queue::run(home, settings, &|_, _| {})?.pop().map_or(Ok(()), Err)?;
-    upkeep::run(home, settings, store, None)?;
+    let places = store.find_project(&output.place)?.map_or(Ok(Vec::new()), |project| store.places_of(project.id))?;
+    let is_here = |session: &Session| places.iter().chain([&output.place]).any(|place| place.is_same(&session.place));
+    queue::hurry(home, settings, Needed::LatestOf(&is_here))?;
+    upkeep::run(home, settings, store)?;
     Ok(match output.save(store, &scrubbers)? {
         true => format!("Saved {}.", output.layout.folder().join(CONTEXT).display()),
         false => format!("Nothing is recorded for {} yet, so there is nothing to save.", output.place.root),

@@ -1,7 +1,7 @@
 //! Cuts a long session into chapters, so that a new turn costs no more than the
 //! last chapter does, however long the session has grown.
 
-use crate::model::event::EventKind;
+use crate::store::Slot;
 use std::ops::Range;
 
 /// After this many events, the next request opens a chapter.
@@ -9,11 +9,12 @@ const LONG: usize = 500;
 /// A single turn is cut here.
 const LONGEST: usize = 1200;
 
-/// Spans of time that together cover all of it.
-pub fn of(outline: &[(i64, EventKind)]) -> Vec<Range<i64>> {
+/// Spans of time that together cover all of it. Erased events count, so that erasing moves no border.
+pub fn of(outline: &[Slot]) -> Vec<Range<i64>> {
+    let last_kept = outline.iter().rposition(|slot| !slot.is_erased).map_or(0, |last| last + 1);
     let mut starts = vec![i64::MIN];
     let mut length = 0;
-    for &(at, kind) in outline {
+    for &Slot { at, kind, .. } in &outline[..last_kept] {
         if (length >= LONGEST || length >= LONG && kind.starts_turn()) && starts.last() != Some(&at) {
             starts.push(at);
             length = 0;

@@ -6,9 +6,9 @@ use crate::model::event::{Content, EventKind, Header, Speaker};
 use crate::model::memory::{Amending, Kind, Memory, Record};
 use crate::project::Place;
 use crate::sandbox::{Draft, Work};
-use crate::store::{Amendment, Event};
+use crate::store::{Amendment, Event, SettledObservation, Slot};
 use anyhow::Result;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 const TITLE_COLUMNS: usize = 120;
 /// As much of a prompt, command or error as a classifier needs.
@@ -16,6 +16,10 @@ const EVIDENCE_COLUMNS: usize = 1000;
 
 fn parts<'a>(events: impl IntoIterator<Item = &'a Event>) -> Vec<(&'a Header, &'a Content)> {
     events.into_iter().map(|event| (&event.header, &*event.content)).collect()
+}
+
+pub fn by_id(events: &[Event]) -> HashMap<i64, &Event> {
+    events.iter().map(|event| (event.id, event)).collect()
 }
 
 fn title(text: &str, columns: usize) -> String {
@@ -110,28 +114,71 @@ pub fn summary(
     Ok(Some(Memory { details, ..memory }))
 }
 
+/// `None` for a turn with nothing to find. `has_lost` says that some of it was erased.
+pub fn exchange(turn: &[&Event], has_lost: bool) -> Option<Memory> {
+    let opening = turn
+        .iter()
+        .find(|event| event.header.kind.is_request())
+        .or(turn.iter().find(|event| event.header.kind != EventKind::Interrupt))?;
+    let is_bare_command = turn.len() == 1
+        && !has_lost
+        && opening.header.kind == EventKind::Command
+        && !opening.content.text.contains(' ');
+    let content = &opening.content;
+    let words = [content.field("command"), content.field("path"), &content.text, content.field("tool")]
+        .into_iter()
+        .find(|words| !words.trim().is_empty())?;
+    let speaker = if opening.header.kind == EventKind::Tool { Speaker::Tool } else { opening.header.speaker };
+    (!is_bare_command).then(|| Memory {
+        title: title(words, 80),
+        speaker,
+        ..memory_of(Record::Exchange, turn.iter().copied())
+    })
+}
+
 /// Every turn, so that what is too slight for an observation can still be found.
-pub fn exchanges(events: &[Event]) -> Vec<Memory> {
-    let turns = events.chunk_by(|_, next| !next.header.kind.starts_turn());
-    let exchange = |turn: &[Event]| {
-        let opening = turn
-            .iter()
-            .find(|event| event.header.kind.is_request())
-            .or(turn.iter().find(|event| event.header.kind != EventKind::Interrupt))?;
-        let is_bare_command =
-            turn.len() == 1 && opening.header.kind == EventKind::Command && !opening.content.text.contains(' ');
-        let content = &opening.content;
-        let words = [content.field("command"), content.field("path"), &content.text, content.field("tool")]
-            .into_iter()
-            .find(|words| !words.trim().is_empty())?;
-        let speaker = if opening.header.kind == EventKind::Tool { Speaker::Tool } else { opening.header.speaker };
-        (!is_bare_command).then(|| Memory {
-            title: title(words, 80),
-            speaker,
-            ..memory_of(Record::Exchange, turn.iter())
-        })
+/// An erased prompt still ends the turn before it.
+pub fn exchanges(events: &[Event], outline: &[Slot]) -> Vec<Memory> {
+    let by_id = by_id(events);
+    let of_turn = |turn: &[Slot]| {
+        let events: Vec<&Event> = turn.iter().filter_map(|slot| by_id.get(&slot.event).copied()).collect();
+        exchange(&events, turn.iter().any(|slot| slot.is_erased))
     };
-    turns.filter_map(exchange).collect()
+    outline.chunk_by(|_, next| !next.kind.starts_turn()).filter_map(of_turn).collect()
+}
+
+/// Those that begin among `events`.
+pub fn settled(
+    components: &Components,
+    place: &Place,
+    all: &[SettledObservation],
+    events: &[Event],
+) -> Result<Vec<Memory>> {
+    let (by_id, mut memories) = (by_id(events), Vec::new());
+    for settled in all.iter().filter(|settled| by_id.contains_key(&settled.events[0])) {
+        let own: Vec<&Event> = settled.events.iter().filter_map(|id| by_id.get(id).copied()).collect();
+        let blank = memory_of(Record::Observation, own.iter().copied());
+        memories.push(match settled.restore(blank.clone()) {
+            Some(memory) => memory,
+            None => {
+                Memory { events: blank.events, created_at: blank.created_at, ..described_anew(components, place, own)? }
+            }
+        });
+    }
+    Ok(memories)
+}
+
+/// One observation for what is left of one, even if the summarizer finds nothing to say.
+fn described_anew(components: &Components, place: &Place, mut events: Vec<&Event>) -> Result<Memory> {
+    events.sort_by_key(|event| (event.header.at, event.id));
+    let drafts = observations(components, place, &events.iter().copied().cloned().collect::<Vec<_>>())?;
+    let widest = drafts.into_iter().rev().max_by_key(|draft| draft.events.len());
+    let plain = || {
+        let title = exchange(&events, true).map_or("Partly forgotten".into(), |exchange| exchange.title);
+        let blank = memory_of(Record::Observation, events.iter().copied());
+        Memory { title, kind: Kind::Discovery, work_type: "discovery".into(), ..blank }
+    };
+    Ok(widest.unwrap_or_else(plain))
 }
 
 pub fn stated(event: &Event) -> Memory {
@@ -141,7 +188,8 @@ pub fn stated(event: &Event) -> Memory {
 }
 
 pub fn amend(memories: &mut Vec<Memory>, amendments: &[Amendment]) {
-    for amendment @ Amendment { event, record, kind, content, .. } in amendments {
+    for amendment @ Amendment { event, record, kind, content, .. } in amendments.iter().filter(|it| !it.is_withdrawn())
+    {
         let candidates = memories.iter_mut().filter(|memory| memory.record == *record && memory.events.contains(event));
         let Some(memory) = candidates.min_by_key(|memory| memory.events[0] != *event) else { continue };
         match kind {
@@ -151,7 +199,8 @@ pub fn amend(memories: &mut Vec<Memory>, amendments: &[Amendment]) {
             }
             Amending::Pin => memory.is_pinned = !content.text.is_empty(),
             Amending::Rewrite if !amendment.covers(memory) || amendment.is_blank() => {}
-            Amending::Rewrite | Amending::Correction => memory.restate(content),
+            Amending::Rewrite => memory.restate(content),
+            Amending::Correction => memory.correct(content),
         }
         memory.title = title(&memory.title, TITLE_COLUMNS);
     }

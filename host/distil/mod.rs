@@ -6,47 +6,47 @@
 mod chapters;
 mod components;
 mod derive;
+pub mod erasure;
 pub mod queue;
 pub mod redo;
+pub mod retention;
 pub mod trees;
 mod witness;
 
 use crate::model::event::EventKind;
+use crate::model::memory::{Memory, Record};
 use crate::project::Place;
-use crate::store::{Event, Session, Store};
+use crate::store::{Event, Session, Settled, Slot, Store};
 use anyhow::Result;
 pub use components::Components;
 pub use derive::draft_of;
+use std::collections::HashSet;
+
+const ATTEMPTS: usize = 4;
 
 /// Distils what is pending in a session. False if it changed meanwhile and must be read again.
 pub fn session(store: &Store, components: &Components, session: &Session) -> Result<bool> {
     let Some(pending_from) = session.pending_from else { return Ok(true) };
     let (project, amendments) = (store.settle_project(&session.place)?, store.amendments(session.id)?);
-    for span in chapters::of(&store.outline(session.id)?).into_iter().filter(|span| span.end > pending_from) {
+    let (outline, settled) = (store.outline(session.id)?, store.settled(&amendments)?);
+    for span in chapters::of(&outline).into_iter().filter(|span| span.end > pending_from) {
+        let slots = &outline
+            [outline.partition_point(|slot| slot.at < span.start)..outline.partition_point(|slot| slot.at < span.end)];
         let events = store.events_between(session.id, span.start, span.end)?;
         let (stated, happened): (Vec<Event>, Vec<Event>) =
             events.iter().cloned().partition(|event| event.header.kind == EventKind::Memory);
-        // What an import brought its own observations for needs none made.
-        let told_to = stated.last().map_or(i64::MIN, |last| last.header.at);
-        let untold = happened
-            .iter()
-            .position(|event| stated.is_empty() || event.header.at > told_to && event.header.kind.starts_turn());
-        let mut memories: Vec<_> = stated.iter().map(derive::stated).collect();
-        if let Some(untold) = untold {
-            memories.extend(derive::observations(components, &session.place, &happened[untold..])?);
-        }
+        let untold = untold(&happened, slots);
+        let mut memories: Vec<Memory> = stated.iter().map(derive::stated).collect();
+        memories.extend(observations(components, &session.place, &settled, &happened, untold)?);
         derive::amend(&mut memories, &amendments);
-        let mut others = derive::exchanges(&happened);
-        if span.end == i64::MAX && untold.is_some() {
+        let mut others = derive::exchanges(&happened, slots);
+        if span.end == i64::MAX && !untold.is_empty() {
             let earlier = store.observations_before(session.id, span.start)?;
-            let observations = earlier
-                .iter()
-                .map(|stored| &stored.memory)
-                .chain(&memories)
-                .filter(|memory| memory.record == crate::model::memory::Record::Observation);
+            let all = earlier.iter().map(|stored| &stored.memory).chain(&memories);
+            let observations = all.filter(|memory| memory.record == Record::Observation).collect();
             let opening = store.first_prompt(session.id)?.filter(|prompt| prompt.header.at < span.start);
             let context: Vec<&Event> = opening.iter().chain(&events).collect();
-            others.splice(..0, derive::summary(components, &session.place, observations.collect(), &context)?);
+            others.splice(..0, derive::summary(components, &session.place, observations, &context)?);
         }
         derive::amend(&mut others, &amendments);
         memories.extend(others);
@@ -58,12 +58,42 @@ pub fn session(store: &Store, components: &Components, session: &Session) -> Res
     Ok(true)
 }
 
-/// The summary that these events would get, for when the store cannot be written.
-pub fn preview(
+/// Distils a session now, trying again a few times if it changes meanwhile.
+pub fn session_called(store: &Store, components: &Components, uid: &str) -> Result<()> {
+    for _ in 0..ATTEMPTS {
+        if store.session(uid)?.map_or(Ok(true), |current| session(store, components, &current))? {
+            break;
+        }
+    }
+    Ok(())
+}
+
+/// What an import brought its own observations for needs none made.
+fn untold<'a>(happened: &'a [Event], slots: &[Slot]) -> &'a [Event] {
+    let Some(last_told) = slots.iter().rfind(|slot| slot.kind == EventKind::Memory) else { return happened };
+    let next_turn = slots.iter().find(|slot| slot.at > last_told.at && slot.kind.starts_turn());
+    next_turn.map_or(&[], |turn| &happened[happened.partition_point(|event| event.header.at < turn.at)..])
+}
+
+fn observations(
     components: &Components,
     place: &Place,
-    events: &[Event],
-) -> Result<Option<crate::model::memory::Memory>> {
+    settled: &Settled,
+    happened: &[Event],
+    untold: &[Event],
+) -> Result<Vec<Memory>> {
+    let mut memories = derive::settled(components, place, &settled.observations, happened)?;
+    let taken: HashSet<&i64> = settled.observations.iter().flat_map(|observation| &observation.events).collect();
+    let is_open = |event: &&Event| event.header.at > settled.until && !taken.contains(&event.id);
+    let open: Vec<Event> = untold.iter().filter(is_open).cloned().collect();
+    if !open.is_empty() {
+        memories.extend(derive::observations(components, place, &open)?);
+    }
+    Ok(memories)
+}
+
+/// The summary that these events would get, for when the store cannot be written.
+pub fn preview(components: &Components, place: &Place, events: &[Event]) -> Result<Option<Memory>> {
     let observations = derive::observations(components, place, events)?;
     let summary =
         derive::summary(components, place, observations.iter().collect(), &events.iter().collect::<Vec<_>>())?;

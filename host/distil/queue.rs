@@ -1,125 +1,190 @@
-//! `daybook process`: works until nothing is pending, one instance at a time.
+//! Works off what is pending, one session at a time.
+//!
+//! The queue's lock is taken for each session anew, and long work lets a user's
+//! command go first: see [`patient_turn`] and [`hurry`].
 
-use super::{Components, redo};
+use super::{Components, redo, retention};
 use crate::base::home::Home;
-use crate::base::lock::Lock;
+use crate::base::lock::{Job, Lock};
 use crate::base::trouble;
 use crate::capture::backlog::Backlog;
 use crate::settings::Settings;
 use crate::store::{self, Session, Store, replacing, spool};
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Error, Result, ensure};
 use std::collections::HashSet;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
-pub const LOCK: &str = "process";
 /// A session that is still being written to is left for the run that its next turn starts.
 const MOST_ROUNDS: usize = 50;
+/// Enough of the latest sessions for a command that shows where a project stands.
+const LATEST: usize = 20;
 
-/// Waits for any other instance. Returns the errors of the sessions that failed.
-pub fn run(home: &Home, settings: &Settings, progress: &dyn Fn(usize, usize)) -> Result<Vec<anyhow::Error>> {
-    let _lock = Lock::wait(home, LOCK)?;
-    work(home, settings, &mut HashSet::new(), progress)
+/// The sessions that a command needs distilled. Of the others, only the transcripts are read.
+pub enum Needed<'a> {
+    All,
+    These(&'a HashSet<i64>),
+    LatestOf(&'a dyn Fn(&Session) -> bool),
 }
 
-/// Leaves the work to another instance if there is one, and then returns false.
-pub fn run_unless_running(home: &Home, settings: &Settings) -> Result<bool> {
-    let mut failed = HashSet::new();
+struct Run<'a> {
+    home: &'a Home,
+    settings: &'a Settings,
+    needed: Needed<'a>,
+    progress: &'a dyn Fn(usize, usize),
+    components: Option<Components>,
+    fingerprinted: HashSet<String>,
+    failed: HashSet<i64>,
+    errors: Vec<Error>,
+}
+
+/// Takes the queue's lock once no urgent command is at work.
+pub fn patient_turn(home: &Home) -> Result<Lock> {
+    drop(Lock::wait(home, Job::URGENT)?);
+    Lock::wait(home, Job::QUEUE)
+}
+
+/// Does all that is pending now. Returns the errors of the sessions that failed.
+pub fn run(home: &Home, settings: &Settings, progress: &dyn Fn(usize, usize)) -> Result<Vec<Error>> {
+    let mut run = Run::new(home, settings, Needed::All, progress);
+    run.repairing_if_damaged()?;
+    Ok(run.errors)
+}
+
+/// Does only what a waiting user's command needs, ahead of any other run.
+pub fn hurry(home: &Home, settings: &Settings, needed: Needed) -> Result<()> {
+    let _first = Lock::shared(home, Job::URGENT)?;
+    let mut run = Run::new(home, settings, needed, &|_, _| {});
+    run.repairing_if_damaged()?;
+    run.errors.pop().map_or(Ok(()), Err)
+}
+
+/// Goes on while hooks add work, calling `after_each` whenever it has caught up. Leaves
+/// that to another instance if there is one, and then returns false.
+pub fn run_unless_running(home: &Home, settings: &Settings, after_each: &dyn Fn() -> Result<()>) -> Result<bool> {
+    let mut run = Run::new(home, settings, Needed::All, &|_, _| {});
     for _ in 0..MOST_ROUNDS {
-        let Some(lock) = Lock::within(home, LOCK, Duration::ZERO)? else { return Ok(false) };
-        work(home, settings, &mut failed, &|_, _| {})?;
-        drop(lock);
+        let Some(only_one) = Lock::within(home, Job::BACKGROUND, Duration::ZERO)? else { return Ok(false) };
+        run.repairing_if_damaged()?;
+        after_each()?;
+        drop(only_one);
         // Whoever found the lock held just now is counting on this instance to look again.
-        if spool::files(home).is_empty()
-            && Store::open(home)?.sessions_with_work()?.iter().all(|session| failed.contains(&session.id))
-        {
+        let waiting = Store::open(home)?.sessions_with_work()?;
+        if spool::files(home).is_empty() && waiting.iter().all(|session| run.failed.contains(&session.id)) {
             break;
         }
     }
     Ok(true)
 }
 
-/// Repairs the store if it turns out to be damaged.
-fn work(
-    home: &Home,
-    settings: &Settings,
-    failed: &mut HashSet<i64>,
-    progress: &dyn Fn(usize, usize),
-) -> Result<Vec<anyhow::Error>> {
-    match work_off(home, settings, failed, progress) {
-        Err(error) if store::is_damage(&error) || replacing::is_under_way(home) => {
-            if let Some(repair) =
-                replacing::repair(home).with_context(|| format!("{error:#}; and repairing it failed"))?
-            {
-                trouble::report(home, "repair", &repair.to_string());
-            }
-            work_off(home, settings, failed, progress)
-        }
-        result => result,
+impl<'a> Run<'a> {
+    fn new(home: &'a Home, settings: &'a Settings, needed: Needed<'a>, progress: &'a dyn Fn(usize, usize)) -> Self {
+        let (fingerprinted, failed, errors) = Default::default();
+        Run { home, settings, needed, progress, components: None, fingerprinted, failed, errors }
     }
-}
 
-fn work_off(
-    home: &Home,
-    settings: &Settings,
-    failed: &mut HashSet<i64>,
-    progress: &dyn Fn(usize, usize),
-) -> Result<Vec<anyhow::Error>> {
-    ensure!(!replacing::is_under_way(home), "a repair or restore of the store was cut short");
-    let store = Store::open(home)?;
-    let mut components = None;
-    let mut errors = Vec::new();
-    for _ in 0..MOST_ROUNDS {
-        spool::drain(&store, usize::MAX)?;
-        redo::expire(home, &store, settings)?;
-        let mut sessions = store.sessions_with_work()?;
-        sessions.retain(|session| !failed.contains(&session.id));
-        if sessions.is_empty() {
-            break;
-        }
-        let components = match &components {
-            Some(loaded) => loaded,
-            None => components.insert(Components::load(home, settings)?),
+    fn turn(&self) -> Result<Lock> {
+        let turn = match self.needed {
+            Needed::All => patient_turn(self.home)?,
+            _ => Lock::wait(self.home, Job::QUEUE)?,
         };
-        let backlog = Backlog { home, settings, store: &store, scrubbers: &components.scrubbers };
-        let mut fingerprinted = HashSet::new();
-        for (index, session) in sessions.iter().enumerate() {
-            progress(index, sessions.len());
-            if let Err(error) = finish(&backlog, components, session) {
-                if store::is_damage(&error) {
-                    return Err(error);
+        ensure!(!replacing::is_under_way(self.home), "a repair or restore of the store was cut short");
+        Ok(turn)
+    }
+
+    fn repairing_if_damaged(&mut self) -> Result<()> {
+        match self.work_off() {
+            Err(error) if store::is_damage(&error) || replacing::is_under_way(self.home) => {
+                let turn = Lock::wait(self.home, Job::QUEUE)?;
+                let repair =
+                    replacing::repair(self.home).with_context(|| format!("{error:#}; and repairing it failed"))?;
+                repair.iter().for_each(|repair| trouble::report(self.home, "repair", &repair.to_string()));
+                drop(turn);
+                self.work_off()
+            }
+            result => result,
+        }
+    }
+
+    fn work_off(&mut self) -> Result<()> {
+        let store = self.turn().and_then(|_turn| Store::open(self.home))?;
+        self.visit_each(&store)?;
+        if self.turn().and_then(|_turn| retention::apply(self.home, &store, self.settings))? {
+            self.visit_each(&store)?;
+        }
+        if matches!(self.needed, Needed::All) {
+            redo::sweep(self.home, &store)?;
+            trouble::resolve(self.home, "store");
+            if self.failed.is_empty() {
+                trouble::resolve(self.home, "process");
+            }
+        }
+        Ok(())
+    }
+
+    /// Each session once, so that sessions which go on meanwhile cannot keep it running.
+    fn visit_each(&mut self, store: &Store) -> Result<()> {
+        let mut visited = self.failed.clone();
+        for _ in 0..MOST_ROUNDS {
+            self.turn().and_then(|_turn| spool::drain(store, usize::MAX))?;
+            let mut sessions = store.sessions_with_work()?;
+            sessions.retain(|session| visited.insert(session.id));
+            if sessions.is_empty() {
+                break;
+            }
+            let to_distil: HashSet<i64> = match self.needed {
+                Needed::All => sessions.iter().map(|session| session.id).collect(),
+                Needed::These(ids) => ids.clone(),
+                Needed::LatestOf(is_meant) => {
+                    sessions.iter().rev().filter(|session| is_meant(session)).take(LATEST).map(|it| it.id).collect()
                 }
-                store.mark_failed(session)?;
-                failed.insert(session.id);
-                trouble::report(
-                    home,
-                    "process",
-                    &format!("{error:#}. The session is kept; `daybook process` tries it again."),
-                );
-                errors.push(error);
-            } else if fingerprinted.insert(&session.place.root) {
+            };
+            for (index, session) in sessions.iter().enumerate() {
+                (self.progress)(index, sessions.len());
+                self.visit(store, session, to_distil.contains(&session.id))?;
+            }
+            log::info!("processed {} sessions", sessions.len());
+        }
+        Ok(())
+    }
+
+    fn visit(&mut self, store: &Store, session: &Session, distils: bool) -> Result<()> {
+        let _turn = self.turn()?;
+        // Another run may have done it while this one waited.
+        let current = store.session(&session.uid)?.filter(|now| now.pending_from.is_some() || now.unread > 0);
+        let Some(session) = current else { return Ok(()) };
+        let components = match &self.components {
+            Some(loaded) => loaded,
+            None => self.components.insert(Components::load(self.home, self.settings)?),
+        };
+        let backlog = Backlog { home: self.home, settings: self.settings, store, scrubbers: &components.scrubbers };
+        match finish(&backlog, distils.then_some(components), &session) {
+            Err(error) if store::is_damage(&error) => return Err(error),
+            Err(error) => {
+                store.mark_failed(&session)?;
+                self.failed.insert(session.id);
+                let message = format!("{error:#}. The session is kept; `daybook process` tries it again.");
+                trouble::report(self.home, "process", &message);
+                self.errors.push(error);
+            }
+            Ok(()) if self.fingerprinted.insert(session.place.root.clone()) => {
                 store.complete_fingerprint(store.settle_project(&session.place)?.id, &session.place)?;
             }
+            Ok(()) => {}
         }
-        log::info!("processed {} sessions", sessions.len());
+        Ok(())
     }
-    redo::sweep(home, &store)?;
-    trouble::resolve(home, "store");
-    if failed.is_empty() {
-        trouble::resolve(home, "process");
-    }
-    Ok(errors)
 }
 
-/// Reads the transcript even unasked, because Stop may never have come.
-fn finish(backlog: &Backlog, components: &Components, session: &Session) -> Result<()> {
+/// Reads the transcript even unasked, because Stop may never have come. With `components`, it distils too.
+fn finish(backlog: &Backlog, components: Option<&Components>, session: &Session) -> Result<()> {
     let read = backlog.catch_up(session).and_then(|()| backlog.store.mark_read(session));
     if let Some(current) = backlog.store.session(&session.uid)? {
         super::witness::record(backlog.home, backlog.store, backlog.scrubbers, &current)?;
     }
     // What the hooks stored is distilled even if the transcript could not be read.
-    if let Some(current) = backlog.store.session(&session.uid)? {
-        super::session(backlog.store, components, &current)?;
+    if let Some(components) = components {
+        super::session_called(backlog.store, components, &session.uid)?;
     }
     read
 }

@@ -1,10 +1,9 @@
-//! Changes to what is already stored: a new scrubber, and retention.
+//! Changes to what is already stored: a new scrubber, and the last traces of what was erased.
 
-use super::{Components, chapters};
+use super::{Components, chapters, queue};
 use crate::base::home::Home;
-use crate::base::lock::Lock;
+use crate::base::lock::{Job, Lock};
 use crate::catalog::empty_scratch_folders;
-use crate::model::event::Withheld;
 use crate::settings::Settings;
 use crate::store::{Amendment, Event, Store, spool};
 use anyhow::Result;
@@ -16,12 +15,12 @@ pub fn scrub_again(
     project: Option<i64>,
     progress: &dyn Fn(usize, usize),
 ) -> Result<usize> {
-    let _lock = Lock::wait(home, super::queue::LOCK)?;
     let (store, components) = (Store::open(home)?, Components::load(home, settings)?);
     spool::drain(&store, usize::MAX)?;
     let (sessions, mut cleaned) = (store.session_ids(project)?, 0);
     for (done, &session) in sessions.iter().enumerate() {
         progress(done, sessions.len());
+        let _turn = queue::patient_turn(home)?;
         for span in chapters::of(&store.outline(session)?) {
             let events = store.events_between(session, span.start, span.end)?;
             let contents =
@@ -44,26 +43,17 @@ pub fn scrub_again(
     Ok(cleaned)
 }
 
-/// What would expire within the hour goes too, so that the file is not rewritten after every turn.
-pub fn expire(home: &Home, store: &Store, settings: &Settings) -> Result<()> {
-    let Some(since) = settings.kept_since() else { return Ok(()) };
-    if !store.events_before(since)?.is_empty() {
-        crate::base::audit::record(home, "expired", serde_json::json!({ "days": settings.retention.days }))?;
-        for (session, events) in store.events_before(since + crate::base::clock::DAY / 24)? {
-            store.withhold(session, &events, Withheld::Expired)?;
-        }
-    }
-    Ok(())
-}
-
 /// Removes the last traces of what was taken out, if anything was.
 pub fn sweep(home: &Home, store: &Store) -> Result<()> {
-    if store.is_unswept()? {
+    let Some(mark) = store.unswept_mark()? else { return Ok(()) };
+    let no_sync = Lock::wait(home, Job::SYNC)?;
+    let _ = std::fs::remove_dir_all(home.sync_clones());
+    drop(no_sync);
+    let _turn = Lock::wait(home, Job::QUEUE)?;
+    if store.unswept_mark()?.is_some() {
         empty_scratch_folders(home)?;
         super::trees::forget_all(home);
-        // The clones that `sync` keeps.
-        let _ = std::fs::remove_dir_all(home.join("sync"));
-        store.sweep()?;
+        store.sweep(&mark)?;
     }
     Ok(())
 }

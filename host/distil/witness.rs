@@ -63,7 +63,7 @@ impl Witness<'_> {
     /// `known` are the paths whose change an earlier event already has.
     fn of_commit(&self, commit: &str, known: &BTreeSet<String>) -> Vec<(String, Change)> {
         let text = |commit: &str, path: &str| {
-            Some(self.git.file_at(commit, path)).filter(|bytes| !bytes.contains(&0)).map(|bytes| Text::of(&bytes))
+            self.git.file_at(commit, path).filter(|bytes| !bytes.contains(&0)).map(|bytes| Text::of(&bytes))
         };
         let paths = self.git.changed_by(&[commit]).unwrap_or_default().into_iter().filter(|path| !known.contains(path));
         let change =
@@ -107,7 +107,7 @@ impl Witness<'_> {
                 .snapshot
                 .text_of(path)
                 .filter(|_| is_fresh)
-                .unwrap_or_else(|| Text::of(&self.git.file_at(head, path)));
+                .or_else(|| Some(Text::of(&self.git.file_at(head, path)?)))?;
             let change =
                 read_source(&self.place.tree.join(path)).map(|after| Change::between(&before, &Text::of(&after)));
             seen.entry(event).or_default().extend(change.map(|change| (path.clone(), change)));
@@ -139,7 +139,7 @@ pub fn record(home: &Home, store: &Store, scrubbers: &Scrubbers, session: &Sessi
         return Ok(());
     };
     let snapshot = session.tree.as_ref().map(|_| Snapshot::load(home, &place)).unwrap_or_default();
-    let witness = Witness { place: &place, git: Git::at(&place.tree), snapshot, uncommitted: OnceCell::new() };
+    let witness = Witness { place: &place, git: Git::of(&place), snapshot, uncommitted: OnceCell::new() };
     for span in chapters::of(&store.outline(session.id)?).into_iter().filter(|span| span.end > pending_from) {
         let (events, mut seen) = (store.events_between(session.id, span.start, span.end)?, Seen::new());
         let mut since_commit = 0;

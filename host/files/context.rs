@@ -13,6 +13,23 @@ use anyhow::Result;
 use indexmap::IndexSet;
 use unicode_segmentation::UnicodeSegmentation;
 
+const TITLE: &str = "# Project Context";
+const SECTIONS: [&str; 7] = [
+    "🎯 Goal",
+    "🧭 Summary",
+    "⏭️ Next steps / open threads",
+    "📂 Files touched",
+    "🔧 Commands run",
+    "⏱ Where we left off",
+    "🌿 Git ground-truth",
+];
+
+/// One of the lines that every such file has.
+pub fn is_heading(line: &str) -> bool {
+    let is_section = line.strip_prefix("## ").is_some_and(|name| SECTIONS.contains(&name.trim_end()));
+    is_section || line.starts_with(TITLE) || line.starts_with("_Generated ")
+}
+
 /// As many of the entries as fit, as a list.
 fn bullets(entries: impl IntoIterator<Item = String>, most_tokens: usize) -> String {
     let mut spent = 0;
@@ -36,7 +53,7 @@ fn summary(output: &Output, store: &Store, checker: &mut Checker, project: i64) 
     let keys = &output.layout.recall;
     let most = if output.layout.is_recall { keys.summary_sentences.clamp(1, 40) } else { 12 };
     let (mut entries, mut read) = (Vec::new(), 0);
-    let mut rows = store.newest(&Filter::of(Some(project), Record::Observation), most * 3)?;
+    let mut rows = store.latest(&Filter::of(Some(project), Record::Observation), most * 3)?;
     let has_worthy = rows.iter().any(|row| row.importance >= WORTH_INDEXING);
     rows.retain(|row| row.superseded_by.is_none() && (row.importance >= WORTH_INDEXING || !has_worthy));
     let mut spare = most.saturating_sub(rows.len());
@@ -88,27 +105,21 @@ pub fn compose(output: &Output, store: &Store) -> Result<Option<String>> {
         replies.map(|reply| reply.content.text.clone()).or_else(|| summaries().next()?.completed.last().cloned());
     let quoted =
         |text: &str, columns| format!("{}\n", clip(one_line(text).trim_start_matches(['#', '`', ' ']), columns));
-    let mut sections = vec![
-        ("🎯 Goal", quoted(summaries().next().map_or("", |summary| &summary.request), 400)),
-        ("🧭 Summary", summary(output, store, &mut checker, project.id)?),
-        ("⏭️ Next steps / open threads", bullets(steps::open(store, &mut checker, Some(project.id), &recent)?, 170)),
-        (
-            "📂 Files touched",
-            bullets(recent.iter().flat_map(|recap| recap.memory.details.files.iter().rev().cloned()).take(30), 140),
-        ),
-        (
-            "🔧 Commands run",
-            bullets(summaries().flat_map(|summary| summary.commands.iter().rev().cloned()).take(15), 140),
-        ),
-        ("⏱ Where we left off", quoted(&left_off.unwrap_or("The last request got no reply.".into()), 500)),
+    let mut bodies = vec![
+        quoted(summaries().next().map_or("", |summary| &summary.request), 400),
+        summary(output, store, &mut checker, project.id)?,
+        bullets(steps::open(store, &mut checker, Some(project.id), &recent)?, 170),
+        bullets(recent.iter().flat_map(|recap| recap.memory.details.files.iter().rev().cloned()).take(30), 140),
+        bullets(summaries().flat_map(|summary| summary.commands.iter().rev().cloned()).take(15), 140),
+        quoted(&left_off.unwrap_or("The last request got no reply.".into()), 500),
     ];
     if output.layout.recall.include_git && output.place.git_folder.is_some() {
-        sections.push(("🌿 Git ground-truth", git_state(&Git::at(&output.place.tree))));
+        bodies.push(git_state(&Git::of(&output.place)));
     }
     let title = format!(
-        "# Project Context — {} (updated {})\n\n_Generated locally by Daybook._\n",
+        "{TITLE} — {} (updated {})\n\n_Generated locally by Daybook._\n",
         one_line(&project.name),
         clock::local(clock::now(), "%Y-%m-%dT%H:%M:%S")
     );
-    Ok(Some(sections.into_iter().fold(title, |text, (heading, body)| format!("{text}\n## {heading}\n{body}"))))
+    Ok(Some(SECTIONS.iter().zip(bodies).fold(title, |text, (heading, body)| format!("{text}\n## {heading}\n{body}"))))
 }

@@ -38,6 +38,10 @@ fn steps(output: &str) -> Result<Vec<&str>> {
 }
 
 impl Folder {
+    pub fn check_name(output: &str) -> Result<()> {
+        steps(output).map(drop)
+    }
+
     /// `None` if it is not there and `create` is false.
     pub fn open(base: &Path, output: &str, create: bool) -> Result<Option<Self>> {
         let steps = steps(output)?;

@@ -57,27 +57,23 @@ impl Block<'_> {
     }
 
     pub fn entries(&self) -> Vec<Entry> {
-        let said = |text: &str| {
-            text.trim()
-                .lines()
-                .map(|line| line.strip_prefix('\\').filter(|rest| needs_escape(rest)).unwrap_or(line))
-                .collect::<Vec<_>>()
-                .join("\n")
-        };
-        let entry = |part: &str| {
-            let call = || {
-                let call = part.strip_prefix(CALL)?.lines().next()?.trim_end().strip_suffix('`')?;
-                let (tool, detail) = call.split_once(": ").unwrap_or((call, ""));
-                Some(Entry::Call { tool: tool.into(), detail: detail.into() })
-            };
-            part.strip_prefix(USER)
-                .map(said)
-                .map(Entry::Prompt)
-                .or_else(|| part.strip_prefix(ASSISTANT).map(said).map(Entry::Reply))
-                .or_else(call)
-        };
         self.parts().into_iter().filter_map(entry).collect()
     }
+}
+
+/// `None` for a heading.
+pub fn entry(part: &str) -> Option<Entry> {
+    let said = |mark: &str| {
+        let lines = part.strip_prefix(mark)?.trim().lines();
+        let unescaped = lines.map(|line| line.strip_prefix('\\').filter(|rest| needs_escape(rest)).unwrap_or(line));
+        Some(unescaped.collect::<Vec<_>>().join("\n"))
+    };
+    let call = || {
+        let call = part.strip_prefix(CALL)?.lines().next()?.trim_end().strip_suffix('`')?;
+        let (tool, detail) = call.split_once(": ").unwrap_or((call, ""));
+        Some(Entry::Call { tool: tool.into(), detail: detail.into() })
+    };
+    said(USER).map(Entry::Prompt).or_else(|| said(ASSISTANT).map(Entry::Reply)).or_else(call)
 }
 
 /// What someone said must not read as the file's own structure.

@@ -4,6 +4,7 @@
 //! no name, link or configuration can point anywhere else.
 
 mod context;
+pub mod erasing;
 mod folder;
 mod history;
 pub mod history_format;
@@ -11,7 +12,7 @@ pub mod upkeep;
 
 use crate::base::digest;
 use crate::base::home::Home;
-use crate::base::lock::Lock;
+use crate::base::lock::{Job, Lock};
 use crate::base::text::{clip, tokens};
 use crate::model::event::Content;
 use crate::project::{Git, Place};
@@ -26,7 +27,6 @@ use std::path::Path;
 pub const CONTEXT: &str = "context.md";
 pub const HISTORY: &str = "history.md";
 const IGNORE: (&str, &str) = (".gitignore", "# Daybook's files stay out of git, unless you set files.commit.\n*\n");
-const LOCK: &str = "files";
 /// What a teammate's notes may add to the index.
 const NOTES_TOKENS: usize = 450;
 
@@ -73,15 +73,19 @@ impl<'a> Output<'a> {
             && (self.place.git_folder.is_some() || self.layout.folder().is_dir())
     }
 
+    /// `None` if git cannot tell.
+    pub fn has_tracked_files(&self) -> Option<bool> {
+        let base = self.layout.base.strip_prefix(&self.place.tree).unwrap_or(Path::new(""));
+        Git::of(&self.place).tracks_any_in(&base.join(self.layout.output.replace('\\', "/")).to_string_lossy())
+    }
+
     fn for_writing(&self, store: &Store) -> Result<Folder> {
         let Layout { base, output, .. } = &self.layout;
         ensure!(!self.layout.is_broken, "{}", self.layout.warnings.join("\n"));
         let is_new = self.existing()?.is_none();
         if self.place.git_folder.is_some() && !self.settings.files.commit {
-            let inside = base.strip_prefix(&self.place.tree).unwrap_or(Path::new("")).join(output.replace('\\', "/"));
-            let is_tracked = Git::at(&self.place.tree)
-                .tracks_any_in(&inside.to_string_lossy())
-                .context("git cannot say which files are tracked, so none are written")?;
+            let is_tracked =
+                self.has_tracked_files().context("git cannot say which files are tracked, so none are written")?;
             ensure!(
                 !is_tracked,
                 "{output:?} holds files that git tracks, and a repository cannot make Daybook write among them\nhint: that takes your own setting: `daybook config set files.commit true`"
@@ -112,7 +116,7 @@ impl<'a> Output<'a> {
             self.settings.files.enabled,
             "project files are turned off\nhint: `daybook config set files.enabled true`"
         );
-        let _lock = Lock::wait(self.home, LOCK)?;
+        let _lock = Lock::wait(self.home, Job::FILES)?;
         let Some(text) = context::compose(self, store)? else { return Ok(false) };
         let folder = self.for_writing(store)?;
         self.write_context(store, scrubbers, &folder, text)?;

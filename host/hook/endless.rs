@@ -3,6 +3,7 @@
 
 use crate::capture::live::Captured;
 use crate::claude::hook::HookEvent;
+use crate::claude::own;
 use crate::model::event::{Content, Speaker};
 use crate::settings::{Channel, Settings};
 use crate::store::{Entry, Payload};
@@ -43,7 +44,10 @@ fn may_be_shortened(call: &Content) -> bool {
 
 /// Has the whole output stored with its event, if it is one to shorten.
 pub fn archive(settings: &Settings, event: &mut HookEvent) {
-    let is_on = settings.endless.enabled && settings.channel == Channel::Beta && event.replaceable.is_some();
+    let is_on = settings.endless.enabled
+        && settings.channel == Channel::Beta
+        && event.replaceable.is_some()
+        && own::is_on_shells_path();
     // A subagent may have no shell to fetch the rest with.
     let call = event
         .sighting

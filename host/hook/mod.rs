@@ -15,18 +15,38 @@ use crate::distil::queue;
 use crate::hints;
 use crate::settings::Settings;
 use anyhow::{Context, Result};
-use std::io::Write;
+use std::io::{BufRead, IsTerminal, Write};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 /// A second, less what starting and ending the process may take.
 const DEADLINE: Duration = Duration::from_millis(900);
 const EXTRA_FOR_SESSION_START: Duration = Duration::from_secs(1);
 
+static IS_STARTING: AtomicBool = AtomicBool::new(false);
+
+/// Claude Code before 2.1.139 drops a hook's arguments. A usage error would then block every prompt.
+pub fn is_called_bare() -> bool {
+    let has_event = || {
+        let (sender, receiver) = std::sync::mpsc::channel();
+        std::thread::spawn(move || {
+            sender.send(std::io::stdin().lock().fill_buf().is_ok_and(|bytes| !bytes.is_empty()))
+        });
+        receiver.recv_timeout(DEADLINE).unwrap_or(false)
+    };
+    !std::io::stdin().is_terminal() && (std::env::var_os("CLAUDE_PROJECT_DIR").is_some() || has_event())
+}
+
 pub fn run() {
     let Some(home) = Home::locate().ok().filter(|_| std::env::var_os(crate::llm::NESTED).is_none()) else { return };
     logging::start(&home);
     let (on_expiry, on_panic) = (home.clone(), home.clone());
     watchdog::start(DEADLINE, move || {
+        // The next start may be as slow, and would never get to say so.
+        if IS_STARTING.load(Ordering::Relaxed) {
+            let notice = "Daybook ran out of time, so this session starts without its notes. See `daybook doctor`.";
+            return print(hook::output("SessionStart", None, Some(notice.into())));
+        }
         trouble::report(
             &on_expiry,
             "hook",
@@ -55,7 +75,10 @@ fn handle(home: &Home) -> Result<()> {
     };
     if let Moment::Start(start) = event.moment {
         watchdog::extend(EXTRA_FOR_SESSION_START);
-        print(session_start::answer(home, &event, start));
+        IS_STARTING.store(true, Ordering::Relaxed);
+        let answer = session_start::answer(home, &event, start);
+        IS_STARTING.store(false, Ordering::Relaxed);
+        print(answer);
         return Ok(());
     }
     let settings = Settings::load(home)?;

@@ -4,14 +4,14 @@ use crate::base::home::Home;
 use crate::base::{clock, trouble};
 use crate::capture::pauses::Pauses;
 use crate::claude::hook::{HookEvent, Start, output};
-use crate::distil::redo;
+use crate::distil::retention;
 use crate::files::Output;
 use crate::project::Place;
 use crate::recall::{Index, MOST_UNITS, Occasion, briefing, working_state};
 use crate::settings::{OnStart, Settings};
 use crate::setup::refresh;
 use crate::store::{self, Store, spool};
-use crate::verdict::Checker;
+use crate::verdict::{Checker, UNCHECKED};
 use anyhow::Result;
 use std::io::Write;
 
@@ -40,15 +40,17 @@ fn prepare(home: &Home, event: &HookEvent, start: Start, notices: &mut Vec<Strin
     let files = Output::at(home, &user_settings, &event.project_folder);
     notices.extend(files.layout.warnings.clone());
     notices.extend(files.layout.pause_notice());
-    if Pauses::load(home)?.cover(&place, clock::now()) {
+    if Pauses::load(home)?.hold(&place) {
         notices.push("Recording is paused. `daybook resume` starts it again.".into());
     }
     if let Err(error) = put_on_path() {
         log::warn!("cannot put daybook on the session's PATH: {error:#}");
     }
     let store = Store::open(home)?;
-    redo::expire(home, &store, &user_settings)
-        .or_else(|error| if store::is_busy(&error) { Ok(()) } else { Err(error) })?;
+    if user_settings.retention.days > 0 {
+        retention::apply(home, &store, &user_settings)
+            .or_else(|error| if store::is_busy(&error) { Ok(false) } else { Err(error) })?;
+    }
     let current_session = (start == Start::Compacted).then_some(event.session.as_str());
     // On resume the client replays the old index, and would add a changed one to it.
     let context = (start != Start::Continued).then(|| {
@@ -62,7 +64,8 @@ fn prepare(home: &Home, event: &HookEvent, start: Start, notices: &mut Vec<Strin
     });
     if !spool::files(home).is_empty()
         || !store.sessions_with_work()?.is_empty()
-        || store.is_unswept()?
+        || store.is_erasing()?
+        || !store.property(UNCHECKED)?.is_empty()
         || refresh::is_due(home)
     {
         super::process_later(home, &user_settings);

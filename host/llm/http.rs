@@ -22,14 +22,48 @@ fn defaults(provider: Provider) -> (&'static str, &'static str, &'static str) {
     }
 }
 
+/// The key, with the name of the setting or variable that it is from.
+fn named_key(llm: &LlmSettings) -> Option<(&'static str, String)> {
+    let variables = ["DAYBOOK_LLM_API_KEY", defaults(llm.provider).2];
+    let from_environment = variables.into_iter().filter_map(|name| Some((name, std::env::var(name).ok()?)));
+    let keys = [("llm.api_key", llm.api_key.clone())].into_iter().chain(from_environment);
+    keys.map(|(name, key)| (name, key.trim().to_owned())).find(|(_, key)| !key.is_empty())
+}
+
 pub fn key(llm: &LlmSettings) -> Option<String> {
-    let from_environment =
-        ["DAYBOOK_LLM_API_KEY", defaults(llm.provider).2].into_iter().filter_map(|name| std::env::var(name).ok());
-    [llm.api_key.clone()]
-        .into_iter()
-        .chain(from_environment)
-        .map(|key| key.trim().to_owned())
-        .find(|key| !key.is_empty())
+    named_key(llm).map(|(_, key)| key)
+}
+
+/// Which key goes to which host.
+pub struct KeyRoute {
+    pub description: String,
+    /// It leaves this machine, for another host than the provider's own.
+    pub deserves_warning: bool,
+}
+
+/// `None` if nothing would be sent over HTTP.
+pub fn key_route(llm: &LlmSettings) -> Option<KeyRoute> {
+    let (usual, _, variable) = defaults(llm.provider);
+    let chosen = Some(llm.base_url.trim()).filter(|url| !url.is_empty());
+    if llm.provider == Provider::Claude || chosen.is_none() && !llm.provider.is_on() {
+        return None;
+    }
+    let url = Url::parse(chosen.unwrap_or(usual)).ok()?;
+    let (host, is_local) = (url.origin().ascii_serialization(), net::is_loopback(&url));
+    let key = match named_key(llm) {
+        Some((name, _)) => format!("the key in {name}"),
+        None if llm.provider.is_on() => format!("any key in llm.api_key, DAYBOOK_LLM_API_KEY or {variable}"),
+        None => "the provider's key".into(),
+    };
+    let description = if url.scheme() == "http" && !is_local {
+        format!(
+            "{host} is plain HTTP to another machine, so anyone on the way can read what is sent; Daybook refuses to send {key} there"
+        )
+    } else {
+        format!("{key} goes to {host}")
+    };
+    let is_usual = Url::parse(usual).is_ok_and(|usual| usual.origin() == url.origin());
+    Some(KeyRoute { description, deserves_warning: !is_local && !is_usual })
 }
 
 fn request(llm: &LlmSettings, question: &Question) -> Result<Request, Failure> {

@@ -11,6 +11,7 @@ pub mod upgrade;
 
 use crate::model::event::Content;
 use crate::scrub::Scrubbed;
+pub use http::key_route;
 use std::time::Duration;
 
 /// Set for a `claude` that Daybook runs, whose hooks, if any run, must do nothing.

@@ -4,7 +4,7 @@ use super::Failure;
 use super::client::Client;
 use super::grounding::Ground;
 use crate::base::home::Home;
-use crate::base::lock::Lock;
+use crate::base::lock::{Job, Lock};
 use crate::base::{clock, trouble};
 use crate::catalog::Catalog;
 use crate::distil::{self, queue};
@@ -42,7 +42,7 @@ fn drafts(store: &Store, session: i64, amendments: &[Amendment]) -> Result<Vec<S
         let is_done = amendments.iter().any(|done| {
             done.event == memory.events[0]
                 && done.record == Record::Observation
-                && (done.kind == Amending::Correction || done.covers(memory))
+                && (done.kind == Amending::Correction && !done.is_withdrawn() || done.covers(memory))
         });
         !is_done && memory.events.len() > 1 && row.importance >= WORTH_INDEXING / 2 && row.status != Status::Reverted
     });
@@ -245,7 +245,8 @@ fn work(home: &Home, settings: &Settings, store: &Store, waiting: &[Chores]) -> 
 
 /// It has a lock of its own, so that distilling never waits for a model. A failure is trouble, not an error.
 pub fn run(home: &Home, settings: &Settings, patience: Duration) -> Result<()> {
-    let Some(_lock) = settings.llm.provider.is_on().then(|| Lock::within(home, AREA, patience)).transpose()?.flatten()
+    let Some(_lock) =
+        settings.llm.provider.is_on().then(|| Lock::within(home, Job::MODEL, patience)).transpose()?.flatten()
     else {
         return Ok(());
     };

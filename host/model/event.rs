@@ -86,8 +86,8 @@ impl Content {
     /// The field that holds the whole of an output that Endless Mode may shorten.
     pub const ARCHIVE: &str = "archive";
 
-    /// Fields that hold no one's words: a fixed word, hashes of lines, a commit's id.
-    pub const MADE_BY_HOST: [&str; 3] = ["outcome", "lines", "head"];
+    /// Fields that hold no one's words: a fixed word, hashes of lines, a time, ids.
+    pub const MADE_BY_HOST: [&str; 5] = ["outcome", "lines", "head", "settled_until", "settled_events"];
 
     pub fn of(text: impl Into<String>) -> Self {
         Content { text: text.into(), fields: Vec::new() }

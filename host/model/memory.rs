@@ -113,6 +113,16 @@ pub struct Details {
 }
 
 impl Details {
+    /// The extra that the host adds when the user corrects a record.
+    pub const CORRECTED: &str = "corrected";
+
+    /// Unless it is empty, or already there.
+    pub fn add_extra(&mut self, key: &str, value: &str) {
+        if !value.is_empty() && self.extra(key).all(|known| known != value) {
+            self.extras.push((key.into(), value.into()));
+        }
+    }
+
     /// Every value of one of the summarizer's extras.
     pub fn extra<'a>(&'a self, key: &'a str) -> impl Iterator<Item = &'a str> {
         self.extras.iter().filter(move |(name, _)| name == key).map(|(_, value)| value.as_str())

@@ -1,7 +1,7 @@
 //! A memory as the content of an event, for those that are given and not distilled.
 
 use super::event::{Content, Speaker};
-use super::memory::{Kind, Memory, Record, Summary};
+use super::memory::{Details, Kind, Memory, Record, Summary};
 
 type Named<'a, T> = Vec<(&'static str, &'a mut T)>;
 
@@ -53,6 +53,16 @@ impl Memory {
         content
     }
 
+    /// A correction with no text leaves the narrative and the facts as they are.
+    pub fn correct(&mut self, correction: &Content) {
+        let (narrative, facts) = (self.details.narrative.clone(), self.details.facts.clone());
+        self.restate(correction);
+        if correction.text.is_empty() {
+            (self.details.narrative, self.details.facts) = (narrative, facts);
+        }
+        self.details.add_extra(Details::CORRECTED, "yes");
+    }
+
     /// Takes the narrative and the facts, and whatever else the content has.
     pub fn restate(&mut self, content: &Content) {
         self.record = Record::from_word(content.field("record")).unwrap_or(self.record);
@@ -62,10 +72,7 @@ impl Memory {
         self.is_pinned |= !content.field("pinned").is_empty();
         self.details.narrative.clone_from(&content.text);
         self.details.facts.clear();
-        self.details.extras.extend(
-            Some(("ending".into(), content.field("ending").into()))
-                .filter(|(_, ending): &(String, String)| !ending.is_empty()),
-        );
+        self.details.add_extra("ending", content.field("ending"));
         if self.record == Record::Summary {
             self.details.summary.get_or_insert_default();
         }

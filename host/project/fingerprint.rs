@@ -12,7 +12,7 @@ pub struct Fingerprint {
 }
 
 fn git(git_folder: &str, arguments: &[&str]) -> Option<String> {
-    super::Git::at(Path::new(git_folder)).first_line(arguments)
+    super::Git::bare(Path::new(git_folder)).first_line(arguments)
 }
 
 /// `host/owner/name`, whether the URL was for HTTPS or SSH.

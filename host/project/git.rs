@@ -1,15 +1,19 @@
 //! Reads git's state, and runs nothing that the repository configures: no hook,
 //! filter, file monitor, diff driver, pager or signature program. Nothing is fetched.
 
+use super::Place;
+use super::blobs::Blobs;
+use super::place::own_git_folder;
+use crate::base::text::one_line;
 use crate::base::watchdog;
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell, RefCell};
 use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
 const PATIENCE: Duration = Duration::from_secs(20);
-const MOST_OUTPUT: u64 = 64 << 20;
+pub(super) const MOST_OUTPUT: u64 = 64 << 20;
 const OVERRIDES: [(&str, &str); 8] = [
     ("core.fsmonitor", "false"),
     ("core.hooksPath", "/dev/null"),
@@ -23,22 +27,61 @@ const OVERRIDES: [(&str, &str); 8] = [
 /// For every command that compares files.
 const PLAIN_DIFF: [&str; 3] = ["--no-ext-diff", "--no-textconv", "--ignore-submodules=all"];
 
+/// The starts of the variables that say how to reach a remote or where the user's own
+/// configuration is. Any other `GIT_*` could point git at another repository.
+const INHERITED: [&str; 15] = [
+    "GIT_ALLOW_PROTOCOL",
+    "GIT_ASKPASS",
+    "GIT_CONFIG_COUNT",
+    "GIT_CONFIG_GLOBAL",
+    "GIT_CONFIG_KEY_",
+    "GIT_CONFIG_NOSYSTEM",
+    "GIT_CONFIG_SYSTEM",
+    "GIT_CONFIG_VALUE_",
+    "GIT_EXEC_PATH",
+    "GIT_HTTP_",
+    "GIT_PROXY_",
+    "GIT_SSH",
+    "GIT_SSL_",
+    "GIT_TERMINAL_PROMPT",
+    "GIT_TEST_",
+];
+
 pub struct Git {
-    folder: PathBuf,
-    has_run: Cell<bool>,
+    git_folder: PathBuf,
+    tree: Option<PathBuf>,
+    refusal: OnceCell<Option<String>>,
+    blobs: RefCell<Option<Blobs>>,
+    /// A call ran out of time, so no more are made.
+    is_stuck: Cell<bool>,
 }
 
-/// The `git` on PATH, as it would behave outside any hook of git's own.
-pub fn command() -> Command {
+/// The `git` on PATH, started in `folder`, above which it never looks for a repository.
+fn command_in(folder: &Path) -> Command {
     let mut command = Command::new("git");
-    for variable in
-        ["GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_CONFIG", "GIT_CONFIG_PARAMETERS"]
-    {
-        command.env_remove(variable);
+    for (name, _) in std::env::vars_os() {
+        let upper = name.to_string_lossy().to_uppercase();
+        if upper.starts_with("GIT_") && !INHERITED.iter().any(|start| upper.starts_with(start)) {
+            command.env_remove(name);
+        }
     }
+    let real = dunce::canonicalize(folder).unwrap_or(folder.into());
+    command.arg("-C").arg(folder).env("GIT_CEILING_DIRECTORIES", real.parent().unwrap_or(&real)).env("LC_ALL", "C");
     #[cfg(windows)]
     std::os::windows::process::CommandExt::creation_flags(&mut command, 0x0800_0000); // CREATE_NO_WINDOW
     command
+}
+
+/// The only way to run git: on this repository, and on no other if it is gone.
+pub fn command(git_folder: &Path, tree: Option<&Path>) -> Command {
+    let mut command = command_in(tree.unwrap_or(git_folder));
+    command.arg("--git-dir").arg(git_folder).args(tree.map(|_| "--work-tree=."));
+    command
+}
+
+/// In a hook, there must be time left to answer without git.
+pub(super) fn patience() -> Duration {
+    watchdog::remaining().map_or(PATIENCE, |left| left / 2)
 }
 
 fn names(output: &[u8]) -> Vec<String> {
@@ -46,40 +89,81 @@ fn names(output: &[u8]) -> Vec<String> {
 }
 
 impl Git {
-    /// `folder` is a working tree or a git folder.
-    pub fn at(folder: &Path) -> Self {
-        Git { folder: folder.into(), has_run: Cell::new(false) }
+    fn new(git_folder: PathBuf, tree: Option<PathBuf>) -> Self {
+        Git { git_folder, tree, refusal: OnceCell::new(), blobs: RefCell::new(None), is_stuck: Cell::new(false) }
+    }
+
+    pub fn of(place: &Place) -> Self {
+        Git::new(own_git_folder(&place.tree).unwrap_or(place.tree.join(".git")), Some(place.tree.clone()))
+    }
+
+    /// For questions that need no working tree.
+    pub fn bare(git_folder: &Path) -> Self {
+        Git::new(git_folder.into(), None)
     }
 
     pub fn has_run(&self) -> bool {
-        self.has_run.get()
+        self.refusal.get().is_some()
     }
 
-    fn run_with(&self, overrides: &[(String, &str)], arguments: &[&str]) -> Option<Vec<u8>> {
-        self.has_run.set(true);
-        let mut git = command();
-        let is_tree = self.folder.join(".git").exists();
-        git.args(["--no-pager", "--no-optional-locks", "--literal-pathspecs", "-C"])
-            .arg(&self.folder)
-            .arg(if is_tree { "--work-tree=." } else { "--git-dir=." });
+    pub fn is_stuck(&self) -> bool {
+        self.is_stuck.get()
+    }
+
+    /// Why git will not read the repository, if it will not. It checks who owns one (`safe.directory`)
+    /// only when it finds it by itself, so it is asked that way once.
+    pub fn refusal(&self) -> Option<&str> {
+        let ask = || {
+            let mut git = command_in(self.tree.as_ref()?);
+            git.args(["rev-parse", "--git-dir"]).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+            let mut child = match git.spawn() {
+                Ok(child) => child,
+                Err(error) => return Some(format!("git cannot be run: {error}")),
+            };
+            if self.output_of(&mut child).is_some() {
+                return None;
+            }
+            let said = child.stderr.filter(|_| !self.is_stuck()).and_then(|pipe| std::io::read_to_string(pipe).ok());
+            Some(said.map_or("git does not answer in time".into(), |said| one_line(&said)))
+        };
+        self.refusal.get_or_init(ask).as_deref()
+    }
+
+    /// `None` if it fails or takes too long.
+    fn output_of(&self, child: &mut Child) -> Option<Vec<u8>> {
+        let (mut stdout, (sender, receiver)) = (child.stdout.take()?.take(MOST_OUTPUT), std::sync::mpsc::channel());
+        std::thread::spawn(move || {
+            let mut output = Vec::new();
+            sender.send(stdout.read_to_end(&mut output).map(|_| output))
+        });
+        let output = receiver.recv_timeout(patience());
+        if output.is_err() {
+            self.is_stuck.set(true);
+            let _ = child.kill();
+        }
+        child.wait().ok().filter(|status| status.success()).and(output.ok()?.ok())
+    }
+
+    fn start(&self, overrides: &[(String, &str)], arguments: &[&str]) -> Option<Child> {
+        if self.is_stuck() || self.refusal().is_some() {
+            return None;
+        }
+        let mut git = command(&self.git_folder, self.tree.as_deref());
+        git.args(["--no-pager", "--no-optional-locks", "--literal-pathspecs"]);
         let all = OVERRIDES.into_iter().chain(overrides.iter().map(|(key, value)| (key.as_str(), *value)));
         for (number, (key, value)) in all.enumerate() {
             git.env(format!("GIT_CONFIG_KEY_{number}"), key)
                 .env(format!("GIT_CONFIG_VALUE_{number}"), value)
                 .env("GIT_CONFIG_COUNT", (number + 1).to_string());
         }
-        git.args(arguments).env("GIT_NO_LAZY_FETCH", "1").env("GIT_ALLOW_PROTOCOL", "").env("LC_ALL", "C");
-        let mut child = git.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().ok()?;
-        let (mut stdout, (sender, receiver)) = (child.stdout.take()?.take(MOST_OUTPUT), std::sync::mpsc::channel());
-        std::thread::spawn(move || {
-            let mut output = Vec::new();
-            sender.send(stdout.read_to_end(&mut output).map(|_| output))
-        });
-        let output = receiver.recv_timeout(watchdog::remaining().map_or(PATIENCE, |left| left / 4));
-        if output.is_err() {
-            let _ = child.kill();
-        }
-        child.wait().ok().filter(|status| status.success()).and(output.ok()?.ok())
+        git.args(arguments).env("GIT_NO_LAZY_FETCH", "1").env("GIT_ALLOW_PROTOCOL", "");
+        git.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().ok()
+    }
+
+    fn run_with(&self, overrides: &[(String, &str)], arguments: &[&str]) -> Option<Vec<u8>> {
+        let mut child = self.start(overrides, arguments)?;
+        drop(child.stdin.take());
+        self.output_of(&mut child)
     }
 
     /// Only for commands that read no file of the working tree. `None` if it fails.
@@ -87,8 +171,12 @@ impl Git {
         self.run_with(&[], arguments)
     }
 
+    pub fn lines(&self, arguments: &[&str]) -> Option<Vec<String>> {
+        Some(String::from_utf8_lossy(&self.run(arguments)?).lines().map(String::from).collect())
+    }
+
     pub fn first_line(&self, arguments: &[&str]) -> Option<String> {
-        String::from_utf8_lossy(&self.run(arguments)?).lines().next().map(String::from)
+        self.lines(arguments)?.into_iter().next()
     }
 
     /// Reading a file of the working tree would run its filter, so each that is configured is emptied.
@@ -133,14 +221,23 @@ impl Git {
         self.run(&[&options[..], &PLAIN_DIFF, commits, &["--"]].concat()).map(|output| names(&output))
     }
 
-    /// For each of the latest commits, `@` and its time; then for each file a status and one path, or two for a rename.
+    /// For each of the latest commits, `@`, its time and its id; then for each file a status and one path, or two for a rename.
     pub fn recent_changes(&self, commits: usize) -> Option<Vec<String>> {
-        let options = ["log", "-z", "-M", "--name-status", "--format=@%ct", &format!("-{commits}")];
+        let options = ["log", "-z", "-M", "--name-status", "--format=@%ct %H", &format!("-{commits}")];
         self.run(&[&options[..], &PLAIN_DIFF, &["HEAD", "--"]].concat()).map(|output| names(&output))
     }
 
-    /// A file as a commit has it; empty if it has none.
-    pub fn file_at(&self, commit: &str, path: &str) -> Vec<u8> {
-        self.run(&["cat-file", "blob", &format!("{commit}:{path}")]).unwrap_or_default()
+    /// A file as a commit has it; empty if it has none, and `None` if git cannot tell. One process answers all calls.
+    pub fn file_at(&self, commit: &str, path: &str) -> Option<Vec<u8>> {
+        let mut blobs = self.blobs.borrow_mut();
+        if blobs.is_none() {
+            *blobs = Blobs::served_by(self.start(&[], &["cat-file", "--batch"])?);
+        }
+        let bytes = blobs.as_mut()?.read(&format!("{commit}:{path}"));
+        if bytes.is_none() {
+            self.is_stuck.set(true);
+            *blobs = None;
+        }
+        bytes
     }
 }

@@ -3,6 +3,7 @@
 //! [`Place`] reads a few small files and is cheap enough for every hook.
 //! [`Fingerprint`] runs git, and is needed once for each place.
 
+mod blobs;
 mod fingerprint;
 pub mod git;
 mod place;
@@ -11,3 +12,4 @@ mod refs;
 pub use fingerprint::Fingerprint;
 pub use git::Git;
 pub use place::Place;
+pub use refs::Refs;

@@ -12,6 +12,7 @@ use crate::distil::{self, Components};
 use crate::project::Place;
 use crate::settings::{OnStart, Settings};
 use crate::store::{self, Event, Payload, Session, Store, spool};
+use crate::verdict::UNCHECKED;
 use anyhow::Result;
 use std::time::Duration;
 
@@ -44,6 +45,17 @@ pub fn prepare(
     index::build(home, store, place, settings, occasion)
 }
 
+/// Reaches the verdicts that a session start had no time for, so that the next one finds them.
+pub fn check_the_rest(home: &Home, settings: &Settings, store: &Store) -> Result<()> {
+    let tree = store.property(UNCHECKED)?;
+    if !tree.is_empty() {
+        store.set_property(UNCHECKED, "")?;
+        let place = Place::of(tree.as_ref());
+        index::build(home, store, &place, &settings.for_project(&place.tree)?.settings, Occasion::default())?;
+    }
+    Ok(())
+}
+
 /// Newest first.
 fn pending_here(store: &Store, place: &Place) -> Result<Vec<Session>> {
     let mut sessions = store.sessions_with_work()?;
@@ -70,12 +82,7 @@ fn catch_up(home: &Home, settings: &Settings, store: &Store, place: &Place) -> R
                 let _ = backlog.read(path);
             }
         }
-        // `process` may be at work on the same session, and get in first.
-        for _ in 0..3 {
-            if store.session(&session.uid)?.map_or(Ok(true), |current| distil::session(store, &components, &current))? {
-                break;
-            }
-        }
+        distil::session_called(store, &components, &session.uid)?;
     }
     Ok(())
 }

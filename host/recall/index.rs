@@ -6,6 +6,7 @@ use super::{fence, recap, selection};
 use crate::base::clock;
 use crate::base::home::Home;
 use crate::base::text::{clip, one_line, tokens};
+use crate::claude::own;
 use crate::distil::trees::Uncommitted;
 use crate::model::memory::{Kind, Status};
 use crate::project::Place;
@@ -25,7 +26,7 @@ pub const MOST_UNITS: usize = 9500;
 const TITLE_COLUMNS: [usize; 6] = [120, 76, 70, 64, 60, 56];
 
 const ASK: &str = "Before any other work, give the user a one-line recap of where we left off. Then ask whether to resume \
-    from there, and whether to keep recording this session. If they do not want it recorded, run `daybook pause`.";
+    from there, and whether to keep recording this session.";
 
 #[derive(Default)]
 pub struct Occasion<'a> {
@@ -78,8 +79,12 @@ fn frame(name: &str, recap: &[String], rows: &[Row], listing: &str, ask: bool) -
             if rows.iter().any(|row| row.status == Status::Current) { "; ✓ is still in the code" } else { "" };
         text += &format!("{}{checked}; ~N is the tokens it costs to read.\n", legend.join(" "));
     }
-    text += "Read more only when it bears on the task: Daybook's tools get_observations, timeline and search, or `daybook get ID...`.";
-    if ask { format!("{text}\n{ASK}") } else { text }
+    text += "Read more only when it bears on the task: Daybook's tools get_observations, timeline and search";
+    let has_shell = own::is_on_shells_path();
+    text += if has_shell { ", or `daybook get ID...`." } else { "." };
+    let pause =
+        if has_shell { "run `daybook pause`" } else { "tell them to run `daybook pause` from Daybook's bin folder" };
+    if ask { format!("{text}\n{ASK} If they do not want it recorded, {pause}.") } else { text }
 }
 
 /// `None` when there is nothing worth saying.

@@ -77,7 +77,7 @@ impl Recap {
 /// The latest sessions, newest first.
 pub fn recent(store: &Store, project: Option<i64>) -> Result<Vec<Recap>> {
     let mut recent: Vec<Recap> = Vec::new();
-    for row in store.newest(&Filter::of(project, Record::Summary), if project.is_some() { LOOK_BACK } else { 0 })? {
+    for row in store.latest(&Filter::of(project, Record::Summary), if project.is_some() { LOOK_BACK } else { 0 })? {
         if recent.iter().all(|recap| recap.session != row.session_id) {
             recent.extend(store.memory(row.id)?.map(|stored| Recap {
                 id: Some(row.id),

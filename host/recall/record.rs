@@ -42,16 +42,25 @@ fn source(store: &Store, memory: &Memory) -> Result<String> {
 
 /// The error for an id that leads nowhere.
 #[derive(Debug)]
-pub struct Missing(pub i64);
+pub enum Missing {
+    Unknown(i64),
+    Gone(i64),
+}
 
 impl std::fmt::Display for Missing {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(out, "there is no record #{}\nhint: `daybook list` and `daybook search` show ids", self.0)
+        match self {
+            Missing::Unknown(id) => write!(out, "there is no record #{id}")?,
+            Missing::Gone(id) => write!(out, "there is no record #{id} any more: it is gone")?,
+        }
+        write!(out, "\nhint: `daybook list` and `daybook search` show ids")
     }
 }
 
 pub fn find(store: &Store, id: i64) -> Result<Stored> {
-    store.memory(id)?.context(Missing(id))
+    let found = store.memory(id)?;
+    let is_gone = found.is_none() && store.was_issued(id)?;
+    found.context(if is_gone { Missing::Gone(id) } else { Missing::Unknown(id) })
 }
 
 impl Whole {

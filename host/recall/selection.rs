@@ -48,11 +48,11 @@ fn candidates(store: &Store, project: Option<i64>, shape: &ContextSettings) -> R
         only_worth_indexing: true,
         ..all.clone()
     };
-    let mut rows = store.newest(&filter, most * POOL)?;
+    let mut rows = store.latest(&filter, most * POOL)?;
     if rows.len() == most * POOL {
-        rows.extend(store.newest(&Filter { only_durable: true, records: Vec::new(), ..filter }, most)?);
+        rows.extend(store.latest(&Filter { only_durable: true, records: Vec::new(), ..filter }, most)?);
     }
-    rows.splice(..0, store.newest(&Filter { only_pinned: true, records: Vec::new(), ..all }, most)?);
+    rows.splice(..0, store.latest(&Filter { only_pinned: true, records: Vec::new(), ..all }, most)?);
     let mut titles = HashSet::new();
     rows.retain(|row| (row.pinned || row.superseded_by.is_none()) && titles.insert(gist(&row.title)));
     Ok(rows)

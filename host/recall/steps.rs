@@ -1,7 +1,7 @@
 //! Next steps that are still open. One closes when later work is about it, and fades when it is ignored.
 
 use super::recap::Recap;
-use crate::base::clock::DAY;
+use crate::base::clock::{self, DAY};
 use crate::model::memory::{Record, Status};
 use crate::store::{Filter, Store};
 use crate::verdict::Checker;
@@ -30,8 +30,11 @@ pub fn open(store: &Store, checker: &mut Checker, project: Option<i64>, recent: 
     let latest = recent.first().map_or(0, |recap| recap.memory.created_at);
     for recap in recent.iter().take(SESSIONS).filter(|recap| recap.memory.created_at + LIFESPAN >= latest) {
         let stated = recap.memory.details.summary.iter().flat_map(|summary| &summary.next_steps);
-        let later =
-            Filter { since: Some(recap.memory.created_at + 1), ..Filter::of(project.or(Some(0)), Record::Observation) };
+        let later = Filter {
+            since: Some(recap.memory.created_at + 1),
+            before: Some(clock::now() + clock::SKEW),
+            ..Filter::of(project.or(Some(0)), Record::Observation)
+        };
         let mut done = Vec::new();
         for mut row in if stated.clone().next().is_some() { store.oldest(&later, 40)? } else { Vec::new() } {
             let Some(details) = store.memory(row.id)?.map(|stored| stored.memory.details) else { continue };

@@ -31,7 +31,7 @@ pub fn tell(store: &Store, checker: &mut Checker, session: &str) -> Result<Optio
     let outline = store.outline(known.id)?;
     let events = store.events_between(
         known.id,
-        outline.get(outline.len().saturating_sub(1500)).map_or(0, |&(at, _)| at),
+        outline.get(outline.len().saturating_sub(1500)).map_or(0, |slot| slot.at),
         i64::MAX,
     )?;
     let first = store.first_prompt(known.id)?;

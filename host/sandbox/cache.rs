@@ -5,7 +5,7 @@
 //! with its length and time, tells whether anything has written to it since.
 
 use crate::base::home::{Home, files_in, stage, write_atomically};
-use crate::base::lock::Lock;
+use crate::base::lock::{Job, Lock};
 use crate::base::watchdog;
 use anyhow::Result;
 use std::fs::{self, Metadata};
@@ -46,7 +46,8 @@ pub fn load(home: &Home, engine: &Engine, wasm: &[u8], digest: &str) -> Result<C
         return Ok(component);
     }
     watchdog::excuse(|| {
-        let _one_compiler = Lock::wait(home, "compile")?;
+        // In a read-only data folder there is no lock, and nothing to share either.
+        let _one_compiler = Lock::wait(home, Job::COMPILE).ok();
         if let Some(component) = open(engine, &path) {
             return Ok(component);
         }

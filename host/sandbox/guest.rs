@@ -119,6 +119,9 @@ impl Guest {
             Ok(Ok(answer)) => answer.map_err(|words| anyhow!("reported an error{}", quoted(&words))),
             Ok(Err(error)) => match error.downcast_ref::<Trap>() {
                 Some(trap) => bail!("crashed ({trap})"),
+                None if format!("{error:#}").contains("mmap failed") => bail!(
+                    "could not start, because the system refused Daybook the memory\nhint: raise `ulimit -v`, or lower limits.memory_mb"
+                ),
                 None => bail!(
                     "broke its contract, or its limits of {} MB memory and {} MB output{}",
                     limits.memory_mb.0,

@@ -11,6 +11,7 @@ mod terms;
 mod v1;
 
 use crate::base::home::Home;
+use crate::settings::Limits;
 use anyhow::{Context, Result};
 pub use guest::Guest;
 use guest::State;
@@ -20,17 +21,32 @@ pub use v1::{Classifier, Draft, Scanner, Summarizer, Work, describe};
 use wasmtime::component::Linker;
 use wasmtime::{Config, Engine};
 
+/// A memory that outgrows its reservation is moved.
+const MOST_RESERVED_MB: usize = 256;
+
 pub struct Sandbox {
     home: Home,
     linker: Linker<State>,
 }
 
+/// Wasmtime reserves over 4 GB for each memory, which spares it bounds checks but breaks under `ulimit -v`.
+fn has_limited_address_space() -> bool {
+    #[cfg(unix)]
+    return rustix::process::getrlimit(rustix::process::Resource::As).current.is_some();
+    #[cfg(not(unix))]
+    false
+}
+
 impl Sandbox {
-    pub fn new(home: &Home) -> Result<Self> {
+    pub fn new(home: &Home, limits: &Limits) -> Result<Self> {
         let mut config = Config::new();
         config.epoch_interruption(true).generate_address_map(false).wasm_backtrace_max_frames(None);
         // Registering unwind tables is a large part of loading, and only Windows needs them.
         config.native_unwind_info(cfg!(windows));
+        if has_limited_address_space() {
+            let fitting = limits.memory_mb.0.min(MOST_RESERVED_MB) as u64;
+            config.memory_reservation(0).memory_reservation_for_growth(fitting << 20).memory_guard_size(64 << 10);
+        }
         let mut linker = Linker::new(&Engine::new(&config)?);
         wasmtime_wasi::p2::add_to_linker_sync(&mut linker)?;
         v1::offer_imports(&mut linker)?;

@@ -9,6 +9,20 @@ use serde_json::{Map, Value};
 
 pub struct Arguments(pub Map<String, Value>);
 
+/// Other names that claude-mem's search takes, each with the usual one.
+const ALIASES: [(&str, &str); 10] = [
+    ("filePath", "files"),
+    ("concept", "concepts"),
+    ("date_from", "dateStart"),
+    ("date_start", "dateStart"),
+    ("dateRange[start]", "dateStart"),
+    ("date_to", "dateEnd"),
+    ("date_end", "dateEnd"),
+    ("dateRange[end]", "dateEnd"),
+    ("obsType", "obs_type"),
+    ("platform_source", "platformSource"),
+];
+
 fn plain(value: &Value) -> String {
     match value {
         Value::String(text) => text.clone(),
@@ -57,6 +71,11 @@ impl Arguments {
 
     /// The arguments of claude-mem's `search`, and ours beside them.
     pub fn request(&mut self, store: &Store, place: Option<&Place>, most: usize) -> Result<Request> {
+        for (alias, usual) in ALIASES {
+            if let Some(value) = self.text(alias) {
+                self.0.entry(usual).or_insert(value.into());
+            }
+        }
         // Its `type` is a sort of record or, in older scripts, a type of work.
         let sorts = self.text("type").unwrap_or_default();
         let (records, types): (Vec<String>, Vec<String>) =

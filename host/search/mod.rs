@@ -105,7 +105,7 @@ impl Searcher {
         let mut keywords = Keywords::look_up(store, &shelves, Query::read(text), most)?;
         keywords.add_common_together(store, &shelves, most / 10)?;
         let closeness = match &mut self.meaning {
-            Some(meaning) if !keywords.query.terms.is_empty() && store.vector_model()? == meaning.model.name => {
+            Some(meaning) if !keywords.query.terms.is_empty() && store.vector_model()? == meaning.model.vectors => {
                 meaning.compare(store, &shelves, text)?
             }
             _ => Closeness::default(),

@@ -3,14 +3,14 @@
 
 use super::{Embedder, Model};
 use crate::base::home::{Home, read_optional, write_atomically};
-use crate::base::lock::Lock;
+use crate::base::lock::{Job, Lock};
 use crate::base::{clock, trouble};
 use crate::settings::Settings;
 use crate::store::Store;
 use anyhow::{Result, anyhow};
 use std::time::Duration;
 
-const LOCK: &str = "vectors";
+const AREA: &str = "vectors";
 const BATCH: u32 = 64;
 /// Holds the time before which a background run does not try again.
 const RETRY_FILE: &str = "vectors-retry";
@@ -21,26 +21,27 @@ pub fn run(home: &Home, progress: &dyn Fn(usize, usize)) -> Result<()> {
     if Model::chosen(&Settings::load(home)?)?.is_none() {
         return Ok(());
     }
-    let _lock = Lock::wait(home, LOCK)?;
+    let _lock = Lock::wait(home, Job::VECTORS)?;
     work(home, std::thread::available_parallelism().map_or(1, usize::from), progress)
 }
 
 /// Leaves the work to another run if there is one. After a failure it rests for an hour.
 pub fn run_in_background(home: &Home) -> Result<()> {
     let retry_at = read_optional(&home.join(RETRY_FILE))?.and_then(|text| clock::parse(&text));
-    let Some(_lock) = Lock::within(home, LOCK, Duration::ZERO)?.filter(|_| retry_at < Some(clock::now())) else {
+    let Some(_lock) = Lock::within(home, Job::VECTORS, Duration::ZERO)?.filter(|_| retry_at < Some(clock::now()))
+    else {
         return Ok(());
     };
     work(home, 1, &|_, _| {}).or_else(|error| {
-        trouble::report(home, LOCK, &format!("Search is by keyword only: {error:#}"));
+        trouble::report(home, AREA, &format!("Search is by keyword only: {error:#}"));
         write_atomically(&home.join(RETRY_FILE), clock::iso(clock::now() + RETRY_AFTER).as_bytes())
     })
 }
 
 /// Drops every vector, once no run is making any.
 pub fn clear(home: &Home) -> Result<()> {
-    let _lock = Lock::wait(home, LOCK)?;
-    trouble::resolve(home, LOCK);
+    let _lock = Lock::wait(home, Job::VECTORS)?;
+    trouble::resolve(home, AREA);
     Store::open(home)?.set_vector_model("")
 }
 
@@ -48,7 +49,7 @@ fn work(home: &Home, threads: usize, progress: &dyn Fn(usize, usize)) -> Result<
     let chosen = || Model::chosen(&Settings::load(home)?);
     let Some(model) = chosen()? else { return Ok(()) };
     let store = Store::open(home)?;
-    store.set_vector_model(model.name)?;
+    store.set_vector_model(model.vectors)?;
     let (mut done, total) = (0, store.count_unembedded()?);
     let embedder = (total > 0).then(|| Embedder::load(home, model)).transpose()?;
     // A long run ends when the user turns it off or chooses another model.
@@ -63,7 +64,7 @@ fn work(home: &Home, threads: usize, progress: &dyn Fn(usize, usize)) -> Result<
         store.save_vectors(&passages, &embed_all(embedder, &passages, threads)?)?;
         done += passages.len();
     }
-    trouble::resolve(home, LOCK);
+    trouble::resolve(home, AREA);
     let _ = std::fs::remove_file(home.join(RETRY_FILE));
     Ok(())
 }

@@ -19,6 +19,10 @@ pub struct Model {
     pub files: [ModelFile; 3],
     /// Below this cosine, it takes two texts to be unrelated.
     pub least_related: f32,
+    /// The longest input that it was trained on.
+    pub most_tokens: usize,
+    /// Names its vectors in the store, and changes when they must be made again.
+    pub vectors: &'static str,
 }
 
 const fn file(name: &'static str, bytes: u64, sha256: &'static str) -> ModelFile {
@@ -41,6 +45,8 @@ impl Model {
                 ),
             ],
             least_related: 0.22,
+            most_tokens: 256,
+            vectors: "all-MiniLM-L6-v2",
         },
         Model {
             name: "paraphrase-multilingual-MiniLM-L12-v2",
@@ -55,6 +61,8 @@ impl Model {
                 ),
             ],
             least_related: 0.3,
+            most_tokens: 128,
+            vectors: "paraphrase-multilingual-MiniLM-L12-v2/128",
         },
     ];
 

@@ -13,8 +13,10 @@ macro_rules! embedded {
     };
 }
 
-pub fn page() -> Html<&'static str> {
-    Html(include_str!("viewer/index.html"))
+const PAGES: [&str; 5] = ["/", "/record/{id}", "/sessions", "/settings", "/system"];
+
+pub fn has(path: &str) -> bool {
+    PAGES.contains(&path) || ["/assets/", "/record/"].iter().any(|folder| path.starts_with(folder))
 }
 
 pub fn routes() -> Router<Arc<App>> {
@@ -40,7 +42,6 @@ pub fn routes() -> Router<Arc<App>> {
         };
         router.route(path, get(async move || ([(CONTENT_TYPE, kind)], text)))
     });
-    ["/", "/record/{id}", "/sessions", "/settings", "/system"]
-        .into_iter()
-        .fold(with_files, |router, path| router.route(path, get(async || page())))
+    let page = async || Html(include_str!("viewer/index.html"));
+    PAGES.into_iter().fold(with_files, |router, path| router.route(path, get(page)))
 }

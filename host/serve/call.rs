@@ -116,9 +116,13 @@ impl Call {
         searcher.search(&self.store, &mut self.checker(), request)
     }
 
+    pub fn id(&self) -> Result<i64> {
+        Ok(Arguments(self.arguments.0.clone()).number("id")?.context("give an id")? as i64)
+    }
+
     /// The record that the path names.
     pub fn record(&mut self) -> Result<Stored> {
-        record::find(&self.store, self.arguments.number("id")?.context("give an id")? as i64)
+        record::find(&self.store, self.id()?)
     }
 
     /// For a route that has its own name for a parameter.

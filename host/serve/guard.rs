@@ -42,23 +42,15 @@ fn intercept(app: &App, request: &Request) -> Option<Response> {
     let token = app.token.as_ref()?;
     // By digest, so that the time it takes says nothing of the token.
     let is_right = |given: &str| sha256(given.trim().as_bytes()) == sha256(token.as_bytes());
-    let cookie = format!("daybook-{}=", app.port);
-    let in_url = request
-        .uri()
-        .query()
-        .unwrap_or_default()
-        .split('&')
-        .filter_map(|pair| pair.strip_prefix("token="))
-        .any(is_right);
-    if in_url && request.uri().path() == "/" {
-        let set = format!("{cookie}{token}; HttpOnly; SameSite=Strict; Path=/");
-        return Some(([(header::SET_COOKIE, set)], super::assets::page()).into_response());
-    }
+    let in_url = request.uri().query().unwrap_or_default().split('&').filter_map(|pair| pair.strip_prefix("token="));
     let bearer = header("authorization")
         .and_then(|value| value.split_once(' '))
         .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
-    let cookies = header("cookie").unwrap_or_default().split(';').filter_map(|pair| pair.trim().strip_prefix(&cookie));
-    let is_owner = in_url || bearer.map(|(_, given)| given).into_iter().chain(cookies).any(is_right);
+    // No cookie is used, since a browser sends those to every port of the host. So it loads the page's
+    // own files, which hold nothing of the user's, without the token, and the script then sends that.
+    let is_loading_page = matches!(header("sec-fetch-dest"), Some("document" | "script" | "style" | "image"))
+        && super::assets::has(request.uri().path());
+    let is_owner = is_loading_page || bearer.map(|(_, given)| given).into_iter().chain(in_url).any(is_right);
     let denied = refusal(
         StatusCode::UNAUTHORIZED,
         "open the URL that `daybook serve` printed, or send its token as Authorization: Bearer",

@@ -11,7 +11,10 @@ fn schema(parameter: &str) -> Value {
         "pinned" => json!({ "type": "boolean" }),
         "orderBy" => json!({ "type": "string", "enum": ["relevance", "date_desc", "date_asc"] }),
         "format" => json!({ "type": "string", "enum": ["index", "full", "json"] }),
-        "dateStart" | "dateEnd" => json!({ "type": "string", "description": "A day, a time or epoch milliseconds" }),
+        "metadata" => json!({ "type": "object", "description": "Its project is used if none is given beside it" }),
+        "dateStart" | "dateEnd" | "date_from" | "date_to" => {
+            json!({ "type": "string", "description": "A day, a time or epoch milliseconds" })
+        }
         "project" => json!({ "type": "string", "description": "A name or a path; without it, all projects" }),
         _ => json!({ "type": "string" }),
     }

@@ -14,7 +14,7 @@ use crate::recall::record::{self, Whole};
 use crate::search::criteria;
 use crate::setup::status::Status;
 use crate::store::Event;
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use serde_json::{Map, Value, json};
 use std::collections::BTreeMap;
 
@@ -73,7 +73,7 @@ pub fn record(call: &mut Call) -> Result<Value> {
 }
 
 pub fn forget(call: &mut Call) -> Result<Value> {
-    let id = call.record()?.row.id;
+    let id = call.id()?;
     forget::record(&call.app.home, &call.settings, &call.store, id)?;
     Ok(json!({ "success": true, "id": id }))
 }
@@ -85,9 +85,10 @@ pub fn pin(call: &mut Call) -> Result<Value> {
 }
 
 pub fn correct(call: &mut Call) -> Result<Value> {
-    let (target, text) = (call.record()?, call.arguments.text("text").context("text is required")?);
+    let (target, text, title) = (call.record()?, call.arguments.text("text"), call.arguments.text("title"));
     let kind = call.arguments.text("kind").map(|word| criteria::kind(&word)).transpose()?;
-    let note = Note { title: call.arguments.text("title"), kind, ..Note::new(&text, Speaker::User) };
+    ensure!(text.is_some() || title.is_some() || kind.is_some(), "text, title or kind is required");
+    let note = Note { title, kind, ..Note::new(&text.unwrap_or_default(), Speaker::User) };
     amend::correct(&call.app.home, &call.settings, &call.store, &target, note)?;
     Ok(json!({ "success": true, "id": target.row.id }))
 }

@@ -30,9 +30,6 @@ fn in_full(call: &Call, hits: &[Hit]) -> Result<String> {
 }
 
 pub fn search(call: &mut Call) -> Result<Value> {
-    for (old, new) in [("dateRange[start]", "dateStart"), ("dateRange[end]", "dateEnd")] {
-        let _ = call.rename(old, new);
-    }
     let (format, request) = (call.arguments.text("format"), call.request()?);
     let hits = call.search(&request)?;
     let of = |record: Record| rows(call, hits.iter().filter(|hit| hit.row.record == record));
@@ -128,7 +125,7 @@ pub fn page(call: &mut Call, sort: &str) -> Result<Value> {
 /// Each sort has its own ids in claude-mem, so a script never means a record of another sort.
 fn of_sort(call: &mut Call, sort: Record) -> Result<Stored> {
     let stored = call.record()?;
-    ensure!(stored.row.record == sort, Missing(stored.row.id));
+    ensure!(stored.row.record == sort, Missing::Unknown(stored.row.id));
     Ok(stored)
 }
 
@@ -143,7 +140,7 @@ pub fn delete(call: &mut Call, sort: Record) -> Result<Value> {
     if sort == Record::Summary {
         amend::remove(&home, &call.settings, &call.store, &target)?;
     } else {
-        forget::record(&home, &call.settings, &call.store, target.row.id)?;
+        forget::record(&home, &call.settings, &call.store, call.id()?)?;
     }
     Ok(json!({ "success": true, "id": target.row.id, "kind": sort.word().replace("exchange", "prompt") }))
 }
@@ -172,6 +169,10 @@ pub fn by_file(call: &mut Call) -> Result<Value> {
 /// Any program may call this, so the note is not taken for the user's own words.
 pub fn save(call: &mut Call) -> Result<Value> {
     let text = call.arguments.text("text").context("text is required")?;
+    if let Some(project) = call.arguments.0.get("metadata").map(|metadata| metadata["project"].clone()) {
+        let named = call.arguments.text("project");
+        call.arguments.0.insert("project".into(), named.map_or(project, Value::from));
+    }
     let (note, place) =
         (Note { title: call.arguments.text("title"), ..Note::new(&text, Speaker::Tool) }, call.place()?);
     let id = notes::remember(&call.app.home, &call.settings, place.unwrap_or_else(Place::everywhere), note)?;

@@ -7,6 +7,7 @@ use axum::Router;
 use axum::extract::{Request, State};
 use axum::http::StatusCode;
 use axum::routing::{MethodFilter, get, on};
+use serde_json::json;
 use std::sync::Arc;
 
 pub struct Route {
@@ -22,7 +23,7 @@ const fn route(target: &'static str, parameters: &'static str, summary: &'static
     Route { target, parameters, summary, handler }
 }
 
-const SEARCH: &str = "query project type obs_type kind status concepts files branch dateStart dateEnd orderBy platformSource limit offset format";
+const SEARCH: &str = "query project type obs_type kind status concepts concept files filePath branch dateStart dateEnd date_from date_to orderBy platformSource limit offset format";
 const NARROW: &str = "query project dateStart dateEnd limit format";
 const AROUND: &str = "anchor query depth_before depth_after project";
 const PAGE: &str = "project offset limit";
@@ -54,10 +55,13 @@ pub const ROUTES: &[Route] = &[
     route("DELETE /api/observation/{id}", "", "Forget an observation and its events", |call| peer::delete(call, Record::Observation)),
     route("DELETE /api/summary/{id}", "", "Remove a summary; its session stays", |call| peer::delete(call, Record::Summary)),
     route("DELETE /api/prompt/{id}", "", "Forget a turn", |call| peer::delete(call, Record::Exchange)),
-    route("POST /api/memory/save", "text title project", "Keep a note; with no project, for all", peer::save),
+    route("POST /api/memory/save", "text title project metadata", "Keep a note; with no project, for all", peer::save),
     route("GET /api/projects", "", "The projects", peer::projects),
     route("GET /api/stats", "", "Counts", peer::stats),
     route("GET /api/health", "", "Whether it is running", peer::health),
+    route("GET /health", "", "Whether it is running", peer::health),
+    route("GET /api/readiness", "", "Whether it can answer", |_| Ok(json!({ "status": "ready", "mcpReady": true }))),
+    route("GET /api/version", "", "Daybook's version", |_| Ok(json!({ "version": env!("CARGO_PKG_VERSION") }))),
     route("GET /api/processing-status", "", "How many sessions wait to be distilled", |call| peer::processing(&call.store)),
     route("GET /api/settings", "", "The settings, without keys", settings::read),
     route("POST /api/settings", "", "Change the settings that the body names", settings::write),
@@ -66,7 +70,7 @@ pub const ROUTES: &[Route] = &[
     route("GET /api/record/{id}", "", "A whole record, with its events and neighbours", own::record),
     route("DELETE /api/record/{id}", "", "Forget a record; a summary takes its session", own::forget),
     route("POST /api/record/{id}/pin", "pinned", "Pin or unpin", own::pin),
-    route("POST /api/record/{id}/correct", "text title kind", "Replace what an observation says", own::correct),
+    route("POST /api/record/{id}/correct", "text title kind", "Replace what an observation says, or only its title or kind", own::correct),
     route("GET /api/sessions", PAGE, "A page of whole session summaries", own::sessions),
     route("GET /api/underway", "", "The latest events that are not distilled yet", own::underway),
     route("GET /api/activity", "project", "Observations and injected tokens by day", own::activity),

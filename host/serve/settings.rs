@@ -2,10 +2,12 @@
 //! decide where text goes, are neither served nor set here.
 
 use super::call::Call;
+use crate::control::configure;
 use crate::settings::{Settings, edit};
 use crate::transfer::claude_mem_settings::KEYS;
 use anyhow::{Result, ensure};
 use serde_json::{Map, Value, json};
+use std::mem::discriminant;
 
 fn is_served(key: &str) -> bool {
     !["components.", "llm.api_key", "llm.base_url", "capture.redact", "files.folder", "files.commit", "retention."]
@@ -48,10 +50,16 @@ pub fn write(call: &mut Call) -> Result<Value> {
             None => given.to_lowercase(),
         };
         ensure!(is_served(&key), "{key} can be changed only with `daybook config set`");
+        // Forms and claude-mem's scripts send every value as text.
+        let is_of_its_type = now.get(&key).is_none_or(|current| discriminant(current) == discriminant(value));
+        ensure!(value.is_string() || is_of_its_type, edit::wrong_type(&key));
         let typed = if value.is_array() { value.to_string() } else { as_text(value) };
-        edit::typed_as(&key, &typed)?;
+        configure::check(&call.app.home, &key, &typed)?;
         changes.push((key, typed));
     }
-    changes.iter().try_for_each(|(key, typed)| edit::set(&call.app.home, key, typed))?;
-    Ok(json!({ "success": true, "ignored": ignored }))
+    let mut warnings = Vec::new();
+    for (key, typed) in &changes {
+        warnings.extend(configure::set(&call.app.home, key, typed)?);
+    }
+    Ok(json!({ "success": true, "ignored": ignored, "warnings": warnings }))
 }

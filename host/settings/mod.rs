@@ -3,7 +3,9 @@
 //! A file that cannot be understood is an error, never a default: it may be the
 //! one that excludes a project.
 
+mod document;
 pub mod edit;
+mod folders;
 mod layout;
 mod optional;
 pub mod policy;
@@ -11,8 +13,9 @@ mod project;
 mod values;
 
 use crate::base::home::{Home, read_optional, stage};
-use crate::base::{clock, watchdog};
+use crate::base::watchdog;
 use anyhow::{Context, Result, anyhow};
+pub use folders::Folders;
 pub use layout::Layout;
 use optional::EndlessSettings;
 pub use optional::{Channel, LlmSettings, Provider};
@@ -69,12 +72,20 @@ pub struct CaptureSettings {
     /// Whether the built-in scrubber runs.
     pub redact: bool,
     pub skip_tools: Globs,
-    pub exclude_projects: Globs,
+    pub exclude_projects: Folders,
+    /// Empty for all.
+    pub only_projects: Folders,
 }
 
 impl Default for CaptureSettings {
     fn default() -> Self {
-        Self { enabled: true, redact: true, skip_tools: Globs::default(), exclude_projects: Globs::default() }
+        Self {
+            enabled: true,
+            redact: true,
+            skip_tools: Globs::default(),
+            exclude_projects: Folders::default(),
+            only_projects: Folders::default(),
+        }
     }
 }
 
@@ -140,7 +151,7 @@ impl Default for Limits {
 #[derive(Clone, Default, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct RetentionSettings {
-    /// 0 keeps everything.
+    /// 0 keeps everything. Once loaded, it is the lesser of the user's and the policy's.
     pub days: u16,
 }
 
@@ -173,11 +184,6 @@ impl Settings {
             .min()
             .unwrap_or(0);
         Ok(settings)
-    }
-
-    /// Nothing from before this time is kept.
-    pub fn kept_since(&self) -> Option<i64> {
-        (self.retention.days > 0).then(|| clock::now() - i64::from(self.retention.days) * clock::DAY)
     }
 
     fn of_user(home: &Home) -> Result<Self> {

@@ -1,7 +1,7 @@
 //! The administrator's policy. No setting or variable loosens it, and one that
 //! cannot be read stops Daybook.
 
-use super::{ComponentSettings, Globs, Limits, parse};
+use super::{ComponentSettings, Globs, Limits, Settings, parse};
 use crate::base::home::{Home, read_optional, write_atomically};
 use crate::base::{audit, sha256};
 use anyhow::{Context, Result, anyhow, ensure};
@@ -219,6 +219,27 @@ impl Policy {
 
     pub fn permit_no_auth(&self) -> Result<()> {
         self.demand("does not allow serving without a token", |rules| rules.allow_no_auth != Some(false))
+    }
+
+    /// Refuses a setting that would have no effect. `settings` have its value.
+    pub fn permit_setting(&self, key: &str, settings: &Settings) -> Result<()> {
+        let at_most = |value: usize, ceiling: fn(&Rules) -> Option<NonZeroU32>| {
+            let least = self.least(ceiling).unwrap_or(usize::MAX);
+            self.demand(&format!("holds {key} at {least} or less"), |rules| {
+                value <= least || ceiling(rules).is_none_or(|own| own.get() as usize > least)
+            })
+        };
+        let Settings { limits, retention, .. } = settings;
+        match key {
+            "limits.time_ms" => at_most(limits.time_ms.0, |rules| rules.limits.time_ms),
+            "limits.memory_mb" => at_most(limits.memory_mb.0, |rules| rules.limits.memory_mb),
+            "limits.output_mb" => at_most(limits.output_mb.0, |rules| rules.limits.output_mb),
+            "retention.days" if retention.days == 0 => at_most(usize::MAX, |rules| rules.retention_days),
+            "retention.days" => at_most(retention.days.into(), |rules| rules.retention_days),
+            "capture.redact" => self.demand("keeps the built-in scrubber on", |_| settings.capture.redact),
+            "llm.provider" if settings.llm.provider.is_on() => self.permit_models().and(self.permit_network()),
+            _ => Ok(()),
+        }
     }
 
     pub fn required_scrubbers(&self) -> impl Iterator<Item = &RequiredScrubber> {

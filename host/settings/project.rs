@@ -1,7 +1,7 @@
 //! A project's `daybook.toml`. It arrives with a clone, so it can shape the index
 //! and narrow what is captured, and has no other effect.
 
-use super::{Globs, OnStart, Settings, Within, parse};
+use super::{Folders, Globs, OnStart, Settings, Within, parse};
 use crate::base::home::read_optional;
 use anyhow::{Result, bail};
 use serde::Deserialize;
@@ -34,7 +34,7 @@ struct Context {
 struct Capture {
     enabled: Option<bool>,
     skip_tools: Globs,
-    exclude_projects: Globs,
+    exclude_projects: Folders,
 }
 
 /// The settings in force in one project.

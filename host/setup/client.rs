@@ -1,5 +1,6 @@
 //! Drives the `claude` command, and tidies what it leaves in its settings.
 
+use super::layout::version_numbers;
 use crate::base::home::{read_optional, write_atomically};
 use crate::base::text::one_line;
 use crate::claude::config_folder;
@@ -16,6 +17,9 @@ const PLUGIN: &str = "daybook@daybook";
 /// The settings in which the client lists plugins and marketplaces.
 const PLUGIN_KEYS: [&str; 2] = ["enabledPlugins", "extraKnownMarketplaces"];
 
+/// The first that passes a hook its `args`, and so runs it without a shell.
+const OLDEST: &str = "2.1.139";
+
 pub struct Client(PathBuf);
 
 impl Client {
@@ -24,6 +28,22 @@ impl Client {
             .map(Client)
             .ok()
             .context("there is no `claude` on PATH\nhint: install Claude Code, or add its folder to PATH")
+    }
+
+    /// Returns its version.
+    pub fn check_version(&self) -> Result<String> {
+        let output = Command::new(&self.0).arg("--version").stdin(Stdio::null()).output();
+        let output = output.with_context(|| format!("cannot run {}", self.0.display()))?;
+        let said = one_line(&String::from_utf8_lossy(&output.stdout));
+        let version = said.split(' ').find(|word| version_numbers(word).len() >= 3);
+        let version =
+            version.with_context(|| format!("`claude --version` names no version; Daybook needs {OLDEST} or later"))?;
+        ensure!(
+            version_numbers(version) >= version_numbers(OLDEST),
+            "Claude Code {version} is older than {OLDEST}: it runs hooks through a shell, so they are slower, \
+             and record nothing if their path has a space\nhint: run `claude update`"
+        );
+        Ok(version.into())
     }
 
     fn plugin(&self, arguments: &[&str], path: Option<&Path>) -> Result<()> {

@@ -8,14 +8,15 @@ use crate::base::{clock, trouble};
 use crate::capture::is_recorded;
 use crate::capture::pauses::Pauses;
 use crate::catalog::Catalog;
+use crate::control::configure;
 use crate::distil::Components;
+use crate::distil::retention::{self, Due};
 use crate::files::{HISTORY, Output};
 use crate::model::event::Content;
-use crate::model::memory::Record;
-use crate::project::Place;
+use crate::project::{Git, Place};
 use crate::semantic::{Embedder, Model};
 use crate::settings::Settings;
-use crate::store::{self, Filter, Store, replacing};
+use crate::store::{self, Store, replacing};
 use crate::transfer::{claude_mem, recall};
 use anyhow::{Context, Result, bail, ensure};
 use serde::Serialize;
@@ -58,15 +59,17 @@ pub fn examine(home: &Home, place: &Place) -> Vec<Check> {
         check("search", Verdict::Warning, search(home, &usable)),
         check("plugin", Verdict::Warning, plugin(home)),
         check(
-            "git",
+            "client",
             Verdict::Warning,
-            which::which("git")
-                .map(|path| path.display().to_string())
-                .ok()
-                .context("not on PATH, so two clones of a repository are two projects"),
+            Client::find().and_then(|it| Ok(format!("Claude Code {}", it.check_version()?))),
         ),
+        check("git", Verdict::Warning, git(place)),
         check("this project", Verdict::Warning, project(home, &usable, place)),
     ];
+    checks.extend(crate::llm::key_route(&usable.llm).map(|route| {
+        let verdict = if route.deserves_warning { Verdict::Warning } else { Verdict::Ok };
+        Check { name: "model key", verdict, detail: route.description }
+    }));
     checks.extend(usable.llm.provider.is_on().then(|| check("model", Verdict::Problem, model(home, &usable))));
     let files = Output::at(home, &usable, &place.tree);
     let warning = |name, detail| Check { name, verdict: Verdict::Warning, detail };
@@ -114,7 +117,7 @@ fn data_folder(home: &Home) -> Result<String> {
 
 fn policy(home: &Home, settings: &Settings) -> Result<String> {
     let rules = settings.policy.describe().join("\n");
-    let expiring = settings.kept_since().map_or(Ok(Vec::new()), |since| Store::open(home)?.events_before(since))?;
+    let expiring = Store::open(home).map_or(Ok(Due::new()), |store| retention::due(&store, settings, clock::now()))?;
     ensure!(
         expiring.is_empty(),
         "{rules}\nkeeping {} days will erase all or part of {} for good",
@@ -175,6 +178,16 @@ fn model(home: &Home, settings: &Settings) -> Result<String> {
     answer.map(|_| "the provider answers".into()).map_err(|failure| anyhow::anyhow!(failure.cause))
 }
 
+fn git(place: &Place) -> Result<String> {
+    let program = which::which("git").ok();
+    let program = program
+        .context("not on PATH, so two clones are two projects, and work that is not in the code is `unverified`")?;
+    if let Some(cause) = place.git_folder.as_ref().and_then(|_| Git::of(place).refusal().map(String::from)) {
+        bail!("it will not read this repository, so work that is not in the code is `unverified`\n{cause}");
+    }
+    Ok(program.display().to_string())
+}
+
 fn plugin(home: &Home) -> Result<String> {
     Client::find()?;
     ensure!(
@@ -187,17 +200,6 @@ fn plugin(home: &Home) -> Result<String> {
     Ok(format!("enabled, version {}", receipt.version))
 }
 
-/// Types and concepts are open sets, so a misspelt one is no error, but it would empty the index.
-pub fn index_filter(Settings { context, .. }: &Settings, store: &Store) -> Result<()> {
-    let all = Filter::of(None, Record::Observation);
-    let chosen = Filter { types: context.types.clone(), concepts: context.concepts.clone(), ..all.clone() };
-    ensure!(
-        store.newest(&all, 1)?.is_empty() || !store.newest(&chosen, 1)?.is_empty(),
-        "no observation so far has these types and concepts, so the index lists none\nhint: see context.types and context.concepts"
-    );
-    Ok(())
-}
-
 fn project(home: &Home, settings: &Settings, place: &Place) -> Result<String> {
     let in_force = settings.for_project(&place.tree)?;
     ensure!(
@@ -205,11 +207,11 @@ fn project(home: &Home, settings: &Settings, place: &Place) -> Result<String> {
         "{} is not recorded\nhint: see [capture] in config.toml and daybook.toml",
         place.root
     );
-    ensure!(!Pauses::load(home)?.cover(place, clock::now()), "recording is paused\nhint: run `daybook resume`");
+    ensure!(!Pauses::load(home)?.hold(place), "recording is paused\nhint: run `daybook resume`");
     if let Some(notice) = Output::at(home, settings, &place.tree).layout.pause_notice() {
         bail!(notice);
     }
     // A store that does not open has its own check.
-    Store::open(home).map_or(Ok(()), |store| index_filter(&in_force.settings, &store))?;
+    Store::open(home).map_or(Ok(()), |store| configure::check_index_filter(&in_force.settings, &store))?;
     in_force.warning.map_or_else(|| Ok(format!("{} is recorded", place.root)), |warning| bail!(warning))
 }

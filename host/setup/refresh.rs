@@ -1,19 +1,15 @@
 //! Follows an upgrade by itself: when the program that was installed from has
 //! changed, it is run once, and lays itself out afresh.
 
-use super::layout::{self, Receipt, VERSION};
+use super::layout::{self, Receipt, VERSION, version_numbers};
 use crate::base::home::Home;
-use crate::base::lock::Lock;
+use crate::base::lock::{Job, Lock};
 use crate::catalog::Catalog;
 use crate::distil::queue;
 use crate::settings::Settings;
 use anyhow::Result;
 use std::path::Path;
 use std::time::Duration;
-
-fn numbers(version: &str) -> Vec<u64> {
-    version.split(['.', '-']).map_while(|part| part.parse().ok()).collect()
-}
 
 /// Another user could have put a program at a path such as `/tmp/daybook`.
 fn is_trusted(program: &Path) -> bool {
@@ -31,7 +27,8 @@ fn source_changed(receipt: &Receipt) -> bool {
 }
 
 pub fn is_due(home: &Home) -> bool {
-    Receipt::load(home).is_some_and(|receipt| numbers(VERSION) > numbers(&receipt.version) || source_changed(&receipt))
+    Receipt::load(home)
+        .is_some_and(|receipt| version_numbers(VERSION) > version_numbers(&receipt.version) || source_changed(&receipt))
 }
 
 /// Does nothing unless Daybook was installed and a new version has appeared.
@@ -39,10 +36,10 @@ pub fn run(home: &Home) -> Result<()> {
     if !is_due(home) {
         return Ok(());
     }
-    let Some(lock) = Lock::within(home, "refresh", Duration::ZERO)? else { return Ok(()) };
+    let Some(lock) = Lock::within(home, Job::REFRESH, Duration::ZERO)? else { return Ok(()) };
     let Some(receipt) = Receipt::load(home) else { return Ok(()) };
     let is_source = dunce::canonicalize(std::env::current_exe()?)? == receipt.source;
-    if !is_source && numbers(VERSION) <= numbers(&receipt.version) {
+    if !is_source && version_numbers(VERSION) <= version_numbers(&receipt.version) {
         drop(lock);
         return queue::start_in_background(&receipt.source, home);
     }

@@ -30,7 +30,12 @@ impl Amendment {
 
     /// A rewrite that has only its mark: the model gave nothing usable.
     pub fn is_blank(&self) -> bool {
-        self.kind == Amending::Rewrite && self.content.fields.len() == 1
+        self.kind == Amending::Rewrite && self.content.fields.len() == 1 && !self.is_settlement()
+    }
+
+    /// A correction or rewrite that was forgotten. It stays, so that no older copy comes back.
+    pub fn is_withdrawn(&self) -> bool {
+        matches!(self.kind, Amending::Correction | Amending::Rewrite) && *self.content == Content::default()
     }
 
     /// It is a rewrite of the memory as it is, and not from before the work went on.
@@ -41,8 +46,10 @@ impl Amendment {
 
 impl Store {
     /// The latest of its kind wins. Has the session distilled again from that event.
-    pub fn amend(&self, Amendment { event, record, kind, at, content }: &Amendment) -> Result<()> {
+    pub fn amend(&self, amendment: &Amendment) -> Result<()> {
+        let Amendment { event, record, kind, at, content } = amendment;
         let transaction = self.write()?;
+        let content = &if amendment.is_settlement() { self.still_valid(content)? } else { (**content).clone() };
         let changed = self.run(
             "INSERT INTO amendments SELECT id, ?2, ?3, ?4, ?5 FROM events WHERE id = ?1 AND withheld IS NULL
              ON CONFLICT DO UPDATE SET at = ?4, content = ?5 WHERE at <= ?4 AND content != ?5",
@@ -52,6 +59,13 @@ impl Store {
             self.requeue_from(*event)?;
         }
         Ok(transaction.commit()?)
+    }
+
+    pub(super) fn withdraw(&self, event: i64, record: Record, kind: Amending) -> Result<()> {
+        let sql = "UPDATE amendments SET content = ?4, at = max(at + 1, ?5)
+                   WHERE (event_id, record, kind) = (?1, ?2, ?3) AND content != ?4";
+        let nothing = serde_json::to_string(&Content::default())?;
+        self.run(sql, params![event, record, kind, nothing, crate::base::clock::now()]).map(drop)
     }
 
     pub fn drop_blank_rewrites(&self, session: i64) -> Result<()> {

@@ -2,7 +2,7 @@
 
 use super::Event;
 use crate::model::event::EventKind;
-use crate::model::memory::{Memory, Record};
+use crate::model::memory::{Details, Memory, Record};
 use crate::scrub::Scrubbed;
 use crate::words;
 use std::collections::{HashMap, HashSet};
@@ -68,8 +68,10 @@ fn own_words(observation: &Memory, events: &HashMap<i64, &Event>) -> Vec<String>
     let plain = |text: &str| text.split(|c: char| !c.is_alphanumeric()).map(str::to_owned).collect::<Vec<_>>();
     let behind = observation.events.iter().filter_map(|id| events.get(id)).filter(|event| !is_call(event));
     let said: HashSet<String> = behind.flat_map(|event| plain(&event.content.text)).collect();
-    let is_new =
-        |line: &&String| plain(line).iter().filter(|word| !word.is_empty() && !said.contains(*word)).count() > 2;
+    let is_corrected = observation.details.extra(Details::CORRECTED).next().is_some();
+    let is_new = |line: &&String| {
+        is_corrected || plain(line).iter().filter(|word| !word.is_empty() && !said.contains(*word)).count() > 2
+    };
     let details = &observation.details;
     let lines = [&details.subtitle, &details.narrative].into_iter().chain(&details.facts).filter(is_new);
     [&observation.title].into_iter().chain(lines).cloned().collect()

@@ -1,81 +1,148 @@
 //! Takes content out of the store, down to the bytes on disk.
 //!
-//! A change here also blanks all that was derived from the session and marks the
-//! store as unswept, in one transaction. So a run that is cut short shows nothing
-//! that should be gone, and the next one finishes the job.
+//! An erasure also blanks what was derived from it and marks the store as unswept,
+//! in one transaction. So a run that is cut short shows nothing that should be gone,
+//! and the next one finishes the job.
 
 use super::passages::ids_of_session;
-use super::{Event, Store};
-use crate::model::event::{Content, Withheld};
-use crate::model::memory::Details;
-use anyhow::{Result, ensure};
+use super::{Chores, Event, Slot, Store, Stored};
+use crate::base::clock;
+use crate::model::event::{EventKind, Withheld};
+use crate::model::memory::{Amending, Details, Memory, Record};
+use anyhow::{Result, bail};
 use rusqlite::params;
+use std::collections::HashSet;
+use std::time::{Duration, Instant};
 
 const UNSWEPT: &str = "unswept";
+const STRAY: &str = "stray-";
+
+/// What goes from one session, and what becomes of its records.
+pub struct Erasure {
+    pub session: i64,
+    pub reason: Withheld,
+    pub events: Vec<i64>,
+    /// Corrections and rewrites that go although their event stays.
+    pub amendments: Vec<(i64, Record, Amending)>,
+    pub gone: Vec<i64>,
+    /// These keep their text. Any other record is derived again, under its id.
+    pub unchanged: Vec<i64>,
+}
 
 impl Store {
-    /// Of one project or all.
-    pub fn session_ids(&self, project: Option<i64>) -> Result<Vec<i64>> {
+    /// Carries out all of them or none. `strays` are digests of what only project files hold, to be removed there.
+    pub fn erase<'a>(&self, erasures: impl IntoIterator<Item = &'a Erasure>, strays: &[String]) -> Result<()> {
+        let transaction = self.write()?;
+        for erasure in erasures {
+            let (outline, records) = (self.outline(erasure.session)?, self.records_of(erasure.session)?);
+            let distilled: HashSet<i64> = records.iter().flat_map(|it| it.memory.events.iter().copied()).collect();
+            let until = outline.iter().rfind(|slot| distilled.contains(&slot.event)).map_or(i64::MIN, |slot| slot.at);
+            let observations = self.erase_from_session(erasure, records)?;
+            if until > i64::MIN {
+                let any_event = opening(&self.outline(erasure.session)?);
+                self.settle(erasure.session, &observations, until.min(clock::now()), any_event)?;
+            }
+        }
+        strays.iter().try_for_each(|digest| self.set_property(&format!("{STRAY}{digest}"), ""))?;
+        Ok(transaction.commit()?)
+    }
+
+    /// Follows an erasure that another store planned, whose settlements arrive with it.
+    pub fn erase_as_told(&self, session: i64, events: Vec<i64>) -> Result<()> {
+        let transaction = self.write()?;
+        let (records, erased) = (self.records_of(session)?, HashSet::<i64>::from_iter(events.iter().copied()));
+        let is_untouched = |stored: &&Stored| {
+            stored.row.record != Record::Summary && stored.memory.events.iter().all(|event| !erased.contains(event))
+        };
+        let unchanged = records.iter().filter(is_untouched).map(|stored| stored.row.id).collect();
+        let reason = Withheld::Forgotten;
+        let erasure = Erasure { session, reason, events, amendments: Vec::new(), gone: Vec::new(), unchanged };
+        self.erase_from_session(&erasure, records)?;
+        Ok(transaction.commit()?)
+    }
+
+    /// Returns the distilled observations that remain, each with whether it keeps its text.
+    fn erase_from_session(&self, erasure: &Erasure, records: Vec<Stored>) -> Result<Vec<(Memory, bool)>> {
+        let session = erasure.session;
+        // Until its transcript record is known, an event can be recognised only by its digest.
+        self.run(
+            "UPDATE events SET withheld = ?2, content = NULL, unfinished = 0, digest = iif(record IS NULL, digest, NULL)
+             WHERE id IN (SELECT value FROM json_each(?1))",
+            params![serde_json::to_string(&erasure.events)?, erasure.reason],
+        )?;
+        erasure.amendments.iter().try_for_each(|&(event, record, kind)| self.withdraw(event, record, kind))?;
+        let observations = self.mend_records(erasure, records)?;
+        self.run(
+            "DELETE FROM amendments WHERE event_id IN (SELECT id FROM events WHERE session_id = ?1 AND withheld IS NOT NULL)",
+            [session],
+        )?;
+        self.drop_stale_settled_text(session)?;
+        self.blank_derived(session, &erasure.unchanged)?;
+        self.note_oldest_content(session)?;
+        if erasure.reason == Withheld::Forgotten {
+            // Other tools date a session's end a little later than its last event.
+            let guard = "UPDATE sessions SET guarded = 1, forgotten_to = iif(holds_from IS NULL,
+                             min(?2, (SELECT max(at) FROM events WHERE session_id = ?1) + 3600000), forgotten_to)
+                         WHERE id = ?1";
+            self.run(guard, [session, clock::now()])?;
+        }
+        Ok(observations)
+    }
+
+    /// Deletes the records that are gone, and hangs the others, with their pins and corrections, on events that remain.
+    fn mend_records(&self, erasure: &Erasure, records: Vec<Stored>) -> Result<Vec<(Memory, bool)>> {
+        let outline = self.outline(erasure.session)?;
+        let events_where = |is_wanted: fn(&Slot) -> bool| -> HashSet<i64> {
+            outline.iter().filter(|slot| is_wanted(slot)).map(|slot| slot.event).collect()
+        };
+        let (kept, stated) =
+            (events_where(|slot| !slot.is_erased), events_where(|slot| slot.kind == EventKind::Memory));
+        if let Some(opening) = opening(&outline) {
+            let lost: Vec<i64> = erasure.events.iter().copied().filter(|event| !stated.contains(event)).collect();
+            self.move_amendments(Record::Summary, &lost, opening)?;
+        }
+        let mut identities: HashSet<(Record, i64)> =
+            records.iter().map(|it| (it.row.record, it.memory.events[0])).collect();
+        let mut observations = Vec::new();
+        for Stored { row, mut memory } in records {
+            let (first, is_unchanged) = (memory.events[0], erasure.unchanged.contains(&row.id));
+            let (mut left, mut lost): (Vec<i64>, Vec<i64>) =
+                memory.events.iter().partition(|event| kept.contains(event));
+            if row.record == Record::Summary && !stated.contains(&first) && !kept.contains(&first) {
+                left = Vec::from_iter(opening(&outline));
+            }
+            lost.retain(|&event| event == first || !identities.contains(&(row.record, event)));
+            let identity = left.iter().position(|&event| event == first || identities.insert((row.record, event)));
+            let Some(identity) = identity.filter(|_| !erasure.gone.contains(&row.id)) else {
+                self.retire(row.id, None)?;
+                continue;
+            };
+            left.swap(0, identity);
+            self.move_amendments(row.record, &lost, left[0])?;
+            if !is_unchanged && row.record != Record::Exchange {
+                left.iter().try_for_each(|&event| self.withdraw(event, row.record, Amending::Rewrite))?;
+            }
+            let update = "UPDATE memories SET first_event = ?2, events = ?3 WHERE id = ?1";
+            self.run(update, params![row.id, left[0], serde_json::to_string(&left)?])?;
+            if row.record == Record::Observation && !stated.contains(&first) {
+                memory.events = left;
+                observations.push((memory, is_unchanged));
+            }
+        }
+        Ok(observations)
+    }
+
+    fn move_amendments(&self, record: Record, from: &[i64], to: i64) -> Result<()> {
+        let sql = "UPDATE OR IGNORE amendments SET event_id = ?3
+                   WHERE event_id IN (SELECT value FROM json_each(?2)) AND record = ?1 AND kind != 'rewrite'";
+        self.run(sql, params![record, serde_json::to_string(from)?, to]).map(drop)
+    }
+
+    pub(super) fn note_oldest_content(&self, session: i64) -> Result<()> {
         let sql =
-            "SELECT sessions.id FROM sessions JOIN places ON places.id = place_id WHERE ?1 IS NULL OR project_id = ?1";
-        self.all(sql, [project], |row| row.get(0))
-    }
-
-    /// Each session that has content from before a time, with those events.
-    pub fn events_before(&self, time: i64) -> Result<Vec<(i64, Vec<i64>)>> {
-        let sql = "SELECT sessions.id, json_group_array(events.id)
-                   FROM sessions CROSS JOIN events ON session_id = sessions.id
-            WHERE holds_from < ?1 AND at < ?1 AND withheld IS NULL GROUP BY sessions.id";
-        self.all(sql, [time], |row| Ok((row.get(0)?, super::from_json(row, 1)?)))
-    }
-
-    /// The events behind pinned records.
-    pub fn pinned_events(&self) -> Result<std::collections::HashSet<i64>> {
-        Ok(self
-            .all("SELECT value FROM memories, json_each(events) WHERE pinned", [], |row| row.get(0))?
-            .into_iter()
-            .collect())
-    }
-
-    /// Each event with content, as its session and its id, that passes a test of its own content or of an amendment's.
-    pub fn events_where(
-        &self,
-        project: Option<i64>,
-        session: Option<i64>,
-        is_wanted: &dyn Fn(&Content) -> bool,
-    ) -> Result<Vec<(i64, i64)>> {
-        let mut found = Vec::new();
-        for session in self.session_ids(project)?.into_iter().filter(|&id| session.is_none_or(|wanted| wanted == id)) {
-            let sql = "SELECT id, content FROM events WHERE session_id = ?1 AND withheld IS NULL
-                   UNION ALL SELECT id, a.content FROM events CROSS JOIN amendments AS a ON event_id = id
-                   WHERE session_id = ?1";
-            let tested = self.all(sql, [session], |row| Ok((row.get(0)?, is_wanted(&super::from_json(row, 1)?))))?;
-            found.extend(tested.into_iter().filter(|&(_, is_wanted)| is_wanted).map(|(event, _)| (session, event)));
-        }
-        Ok(found)
-    }
-
-    /// The same, for the events behind the memories whose own text passes.
-    pub fn events_behind(&self, project: Option<i64>, is_wanted: &dyn Fn(&Content) -> bool) -> Result<Vec<(i64, i64)>> {
-        let mut found = Vec::new();
-        for session in self.session_ids(project)? {
-            let wanted = self
-                .stored_where("m.session_id = ?1", [session])?
-                .into_iter()
-                .filter(|stored| is_wanted(&stored.memory.to_content()));
-            found.extend(wanted.flat_map(|stored| stored.memory.events).map(|event| (session, event)));
-        }
-        Ok(found)
-    }
-
-    /// The sessions whose id begins so.
-    pub fn sessions_called(&self, start: &str) -> Result<Vec<(i64, String)>> {
-        self.all(
-            "SELECT id, uid FROM sessions WHERE uid = ?1 OR ?1 NOT IN (SELECT uid FROM sessions)
-                  AND length(?1) >= 4 AND instr(uid, ?1) = 1",
-            [start],
-            |row| row.try_into(),
-        )
+            "UPDATE sessions SET holds_from = (SELECT min(at) FROM events WHERE session_id = ?1 AND withheld IS NULL)
+                   WHERE id = ?1";
+        self.run(sql, [session]).map(drop)
     }
 
     /// Has the session distilled again from its start.
@@ -84,25 +151,25 @@ impl Store {
             .map(drop)
     }
 
-    /// Keeps the ids of the session's memories, and nothing else of them.
-    fn blank_derived(&self, session: i64) -> Result<()> {
-        let blank = serde_json::to_string(&Details::default())?;
+    /// Keeps the ids of the session's memories, and nothing else of any but the `spared`.
+    fn blank_derived(&self, session: i64, spared: &[i64]) -> Result<()> {
+        let blanked = "(SELECT id FROM memories WHERE session_id = ?1 AND id NOT IN (SELECT value FROM json_each(?2)))";
+        let (spared, blank) = (serde_json::to_string(spared)?, serde_json::to_string(&Details::default())?);
         self.run(
-            "UPDATE memories SET title = '', branch = '', importance = 0, details = ?2 WHERE session_id = ?1",
-            params![session, blank],
+            &format!("UPDATE memories SET title = '', branch = '', importance = 0, details = ?3 WHERE id IN {blanked}"),
+            params![session, spared, blank],
         )?;
         for derived in [
             "DELETE FROM verdicts WHERE memory_id",
             "DELETE FROM cues WHERE memory_id",
             "UPDATE memories SET superseded_by = NULL WHERE superseded_by",
         ] {
-            self.run(&format!("{derived} IN (SELECT id FROM memories WHERE session_id = ?1)"), [session])?;
+            self.run(&format!("{derived} IN {blanked}"), params![session, spared])?;
         }
-        let project = "SELECT project_id FROM sessions JOIN places ON places.id = place_id WHERE sessions.id = ?1";
-        if let Some(project) = self.one(project, [session], |row| row.get(0))?.flatten() {
+        if let Some(project) = self.project_of(session)? {
             self.remove_passages(project, session, ids_of_session(project, session))?;
         }
-        self.add_chores(session, super::Chores::REWRITE)?;
+        self.add_chores(session, Chores::REWRITE)?;
         self.mark_unswept()?;
         self.requeue(session)
     }
@@ -112,74 +179,59 @@ impl Store {
         for Event { id, header, content } in events {
             let sql = "UPDATE events SET content = ?2, digest = iif(digest IS NULL, NULL, ?3) WHERE id = ?1
                        AND withheld IS NULL";
-            self.run(sql, params![id, serde_json::to_string(content)?, super::intake::digest_of(header, content)])?;
+            let digest = super::intake::digest_of(header.speaker, content);
+            self.run(sql, params![id, serde_json::to_string(content)?, digest])?;
         }
-        self.blank_derived(session)?;
+        self.blank_derived(session, &[])?;
         Ok(transaction.commit()?)
     }
 
-    /// Leaves a marker for each event, so that no import brings it back.
-    pub fn withhold(&self, session: i64, events: &[i64], reason: Withheld) -> Result<()> {
-        let transaction = self.write()?;
-        // Until its transcript record is known, an event can be recognised only by its digest.
-        self.run(
-            "UPDATE events SET withheld = ?2, content = NULL, unfinished = 0, digest = iif(record IS NULL, digest, NULL)
-             WHERE id IN (SELECT value FROM json_each(?1))",
-            params![serde_json::to_string(events)?, reason],
-        )?;
-        // A model's rewrite may retell any event of the session.
-        self.run(
-            "DELETE FROM amendments WHERE event_id IN
-             (SELECT id FROM events WHERE session_id = ?1 AND (withheld IS NOT NULL OR amendments.kind = 'rewrite' AND ?2))",
-            params![session, reason == Withheld::Forgotten],
-        )?;
-        if reason == Withheld::Forgotten {
-            self.run(
-                "UPDATE events SET withheld = ?2, content = NULL, digest = NULL
-                 WHERE session_id = ?1 AND withheld IS NULL AND kind IN ('title', 'recap', 'compaction')",
-                params![session, reason],
-            )?;
-            self.run("UPDATE sessions SET guarded = 1 WHERE id = ?1", [session])?;
-        }
-        self.blank_derived(session)?;
-        self.run(
-            "DELETE FROM memories WHERE session_id = ?1 AND NOT EXISTS
-            (SELECT 1 FROM json_each(memories.events) CROSS JOIN events AS e ON e.id = value WHERE withheld IS NULL)",
-            [session],
-        )?;
-        self.run(
-            "UPDATE sessions SET holds_from = (SELECT min(at) FROM events WHERE session_id = ?1
-                  AND withheld IS NULL) WHERE id = ?1",
-            [session],
-        )?;
-        if reason == Withheld::Forgotten {
-            // Other tools date a session's end a little later than its last event.
-            let all_gone = "UPDATE sessions SET forgotten_to = min(?2, (SELECT max(at) FROM events
-                            WHERE session_id = ?1) + 3600000)
-                    WHERE id = ?1 AND holds_from IS NULL";
-            self.run(all_gone, [session, crate::base::clock::now()])?;
-        }
-        Ok(transaction.commit()?)
+    pub fn strays(&self) -> Result<HashSet<String>> {
+        let sql = "SELECT substr(name, length(?1) + 1) FROM properties WHERE name > ?1 AND name < ?1 || '~'";
+        Ok(self.all(sql, [STRAY], |row| row.get(0))?.into_iter().collect())
     }
 
+    pub fn clear_strays(&self, digests: &HashSet<String>) -> Result<()> {
+        let delete = "DELETE FROM properties WHERE name = ?1 || ?2";
+        digests.iter().try_for_each(|digest| self.run(delete, [STRAY, digest]).map(drop))
+    }
+
+    /// The mark is new each time, so that a sweep clears only what it has seen.
     pub fn mark_unswept(&self) -> Result<()> {
-        self.set_property(UNSWEPT, "yes")
+        self.set_property(UNSWEPT, &uuid::Uuid::new_v4().to_string())
     }
 
-    pub fn is_unswept(&self) -> Result<bool> {
-        Ok(!self.property(UNSWEPT)?.is_empty())
+    pub fn unswept_mark(&self) -> Result<Option<String>> {
+        Ok(Some(self.property(UNSWEPT)?).filter(|mark| !mark.is_empty()))
+    }
+
+    /// An erasure has not reached the disk or the project files yet.
+    pub fn is_erasing(&self) -> Result<bool> {
+        let files_wait = !self.chores(Chores::REWRITE | Chores::REWRITING)?.is_empty() || !self.strays()?.is_empty();
+        Ok(files_wait || self.unswept_mark()?.is_some())
     }
 
     /// Rewrites the search index and the file, and empties the WAL.
-    pub fn sweep(&self) -> Result<()> {
+    pub fn sweep(&self, mark: &str) -> Result<()> {
         self.drop_old_injections()?;
         // The copy that VACUUM makes can be larger than memory.
         self.db.execute_batch("INSERT INTO search (search) VALUES ('optimize'); PRAGMA temp_store = FILE; VACUUM; PRAGMA temp_store = MEMORY")?;
-        let is_blocked: bool = self.db.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))?;
-        ensure!(
-            !is_blocked,
-            "another program is reading the store, so old bytes are still on disk\nhint: close it, and run `daybook process`"
-        );
-        self.set_property(UNSWEPT, "")
+        let started = Instant::now();
+        // SQLite waits for readers and writers, but not for a hook's own checkpoint.
+        while self.db.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))? {
+            if started.elapsed() > super::PATIENCE / 2 {
+                bail!(
+                    "another program is reading the store, so old bytes are still on disk\nhint: close it, and run `daybook process`"
+                );
+            }
+            std::thread::sleep(Duration::from_millis(20));
+        }
+        self.run("UPDATE properties SET value = '' WHERE name = ?1 AND value = ?2", [UNSWEPT, mark]).map(drop)
     }
+}
+
+/// The event that a session's summary hangs on.
+fn opening(outline: &[Slot]) -> Option<i64> {
+    let mut kept = outline.iter().filter(|slot| !slot.is_erased);
+    kept.clone().find(|slot| slot.kind == EventKind::Prompt).or(kept.next()).map(|slot| slot.event)
 }

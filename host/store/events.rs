@@ -12,6 +12,15 @@ pub struct Event {
     pub content: Scrubbed<Content>,
 }
 
+/// An event's place in its session, which it keeps when it is erased.
+#[derive(Clone, Copy)]
+pub struct Slot {
+    pub event: i64,
+    pub at: i64,
+    pub kind: EventKind,
+    pub is_erased: bool,
+}
+
 macro_rules! events_where {
     ($condition:literal) => {
         concat!("SELECT id, kind, speaker, at, content FROM events WHERE withheld IS NULL AND ", $condition)
@@ -25,18 +34,35 @@ pub(super) fn read(row: &rusqlite::Row) -> rusqlite::Result<Event> {
 }
 
 impl Store {
-    /// The time and kind of each event of a session, in order.
-    pub fn outline(&self, session: i64) -> Result<Vec<(i64, EventKind)>> {
-        self.all(
-            "SELECT at, kind FROM events WHERE session_id = ?1 AND withheld IS NULL ORDER BY at, id",
-            [session],
-            |row| row.try_into(),
-        )
+    /// A session's events in order, the forgotten and expired among them.
+    pub fn outline(&self, session: i64) -> Result<Vec<Slot>> {
+        let sql = "SELECT id, at, kind, withheld IS NOT NULL FROM events WHERE session_id = ?1
+                   AND (withheld IS NULL OR withheld IN ('forgotten', 'expired')) ORDER BY at, id";
+        self.all(sql, [session], |row| {
+            let (event, at, kind, is_erased) = row.try_into()?;
+            Ok(Slot { event, at, kind, is_erased })
+        })
     }
 
     /// Events from `start` up to but not including `end`.
     pub fn events_between(&self, session: i64, start: i64, end: i64) -> Result<Vec<Event>> {
         self.all(events_where!("session_id = ?1 AND at >= ?2 AND at < ?3 ORDER BY at, id"), [session, start, end], read)
+    }
+
+    /// Each session that has content from before a time, with those events; with `spares_pins`, less
+    /// those behind a pinned record. What is pinned is known only once a session is distilled.
+    pub fn events_before(&self, time: i64, spares_pins: bool) -> Result<Vec<(i64, Vec<i64>)>> {
+        let sql = "SELECT sessions.id, json_group_array(events.id) FROM sessions CROSS JOIN events ON session_id = sessions.id
+                   WHERE holds_from < ?1 AND at < ?1 AND withheld IS NULL
+                   AND (NOT ?2 OR (pending_from IS NULL OR failed OR pending_from >= ?1)
+                        AND events.id NOT IN (SELECT value FROM memories, json_each(memories.events) WHERE pinned))
+                   GROUP BY sessions.id";
+        self.all(sql, (time, spares_pins), |row| Ok((row.get(0)?, from_json(row, 1)?)))
+    }
+
+    /// When the last thing happened that is not later than a time.
+    pub fn latest_event_until(&self, time: i64) -> Result<Option<i64>> {
+        Ok(self.db.query_row("SELECT max(at) FROM events WHERE at <= ?1", [time], |row| row.get(0))?)
     }
 
     pub fn first_prompt(&self, session: i64) -> Result<Option<Event>> {

@@ -5,7 +5,7 @@
 
 use super::Store;
 use crate::base::digest;
-use crate::model::event::{Content, EventKind, Header, Withheld};
+use crate::model::event::{Content, EventKind, Header, Speaker, Withheld};
 use crate::project::Place;
 use crate::scrub::Scrubbed;
 use anyhow::Result;
@@ -68,8 +68,8 @@ macro_rules! twin_where {
     };
 }
 
-pub(super) fn digest_of(header: &Header, content: &Content) -> String {
-    digest([header.speaker.word()].into_iter().chain(content.text.split_whitespace()))
+pub(super) fn digest_of(speaker: Speaker, content: &Content) -> String {
+    digest([speaker.word()].into_iter().chain(content.text.split_whitespace()))
 }
 
 impl Entry {
@@ -81,7 +81,7 @@ impl Entry {
     }
 
     fn digest(&self) -> Option<String> {
-        self.content().filter(|_| self.header.call.is_none()).map(|content| digest_of(&self.header, content))
+        self.content().filter(|_| self.header.call.is_none()).map(|content| digest_of(self.header.speaker, content))
     }
 
     fn is_unfinished(&self) -> bool {

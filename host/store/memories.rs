@@ -55,8 +55,12 @@ impl Store {
         self.save_passages(&passages, &saved.iter().map(|&(id, _)| id).collect::<Vec<_>>())?;
         let kept: HashSet<i64> = saved.iter().map(|&(id, _)| id).collect();
         for (old, record, first_event) in earlier.into_iter().filter(|(id, ..)| !kept.contains(id)) {
-            let heirs = saved.iter().filter(|(_, memory)| memory.events.contains(&first_event));
-            let heir = heirs.min_by_key(|(_, memory)| memory.record != record).or(saved.last());
+            // A summary stands for its whole session, so no other record's id may come to mean it, nor the reverse.
+            let may_inherit =
+                |heir: Record| heir == record || (record, heir) == (Record::Observation, Record::Exchange);
+            let heirs =
+                saved.iter().filter(|(_, memory)| may_inherit(memory.record) && memory.events.contains(&first_event));
+            let heir = heirs.min_by_key(|(_, memory)| memory.record != record);
             self.retire(old, heir.map(|&(id, _)| id))?;
         }
         for (id, memory) in saved.iter().filter(|(_, memory)| memory.record == Record::Observation) {
@@ -118,7 +122,7 @@ impl Store {
         Ok(id)
     }
 
-    fn retire(&self, old: i64, heir: Option<i64>) -> Result<()> {
+    pub(super) fn retire(&self, old: i64, heir: Option<i64>) -> Result<()> {
         self.run("DELETE FROM memories WHERE id = ?1", [old])?;
         self.run("UPDATE memories SET superseded_by = NULL WHERE superseded_by = ?1", [old])?;
         if let Some(heir) = heir {

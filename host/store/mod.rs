@@ -13,6 +13,7 @@ mod filter;
 mod injections;
 mod intake;
 mod memories;
+mod opening;
 mod outputs;
 pub mod overview;
 mod passages;
@@ -23,18 +24,19 @@ mod queries;
 pub mod replacing;
 mod salvage;
 mod sessions;
+mod settlements;
 pub mod spool;
 mod vectors;
 mod verdicts;
 
 use crate::base::home::Home;
-use crate::base::lock::Lock;
 use crate::base::watchdog;
 pub use amendments::Amendment;
-use anyhow::{Context, Result, bail};
+use anyhow::Result;
 pub use counts::Counts;
 pub use cues::{Cue, lasting_words};
-pub use events::Event;
+pub use erasing::Erasure;
+pub use events::{Event, Slot};
 pub use filter::Filter;
 pub use injections::Injected;
 pub use intake::{Delivery, Entry, Payload};
@@ -42,14 +44,11 @@ pub use outputs::Chores;
 pub use passages::ids_beside;
 pub use postings::{Passage, Shelf, Wanted};
 pub use queries::{Row, Stored};
-use rusqlite::config::DbConfig;
 use rusqlite::{Connection, ErrorCode, Transaction, TransactionBehavior};
 pub use sessions::{Cursor, Session};
+pub use settlements::{Settled, SettledObservation};
 use std::time::Duration;
 pub use verdicts::Verdict;
-
-/// Only ever added to. The store's `user_version` counts those applied.
-const MIGRATIONS: &[&str] = &[include_str!("migrations/001_initial.sql")];
 
 /// How long a hook waits for a busy store before it spools.
 const HOOK_PATIENCE: Duration = Duration::from_millis(100);
@@ -98,45 +97,6 @@ fn patience() -> Duration {
 }
 
 impl Store {
-    pub fn open(home: &Home) -> Result<Self> {
-        let path = home.database();
-        let open = || {
-            let patience = patience();
-            let store = Store { db: Connection::open(&path)?, home: home.clone() };
-            store.db.busy_timeout(patience)?;
-            store.db.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
-            // Survives a kill; a power cut may cost the last events, never the store.
-            store.db.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA temp_store = MEMORY")?;
-            if store.version()? < MIGRATIONS.len() {
-                store.migrate(patience)?;
-            }
-            anyhow::Ok(store)
-        };
-        open().with_context(|| format!("cannot open {}", path.display()))
-    }
-
-    fn version(&self) -> Result<usize> {
-        let version = self.db.pragma_query_value(None, "user_version", |row| row.get::<_, u32>(0))? as usize;
-        if version > MIGRATIONS.len() {
-            bail!("a newer Daybook wrote it, and this one leaves it untouched\nhint: upgrade Daybook");
-        }
-        Ok(version)
-    }
-
-    fn migrate(&self, patience: Duration) -> Result<()> {
-        // Switching to WAL fails at once, without waiting, when two try it together.
-        let Some(_lock) = Lock::within(&self.home, "schema", patience)? else {
-            bail!(busy("another process is setting it up"));
-        };
-        self.db.execute_batch("PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL")?;
-        let transaction = self.write()?;
-        for migration in &MIGRATIONS[self.version()?..] {
-            transaction.execute_batch(migration)?;
-        }
-        transaction.pragma_update(None, "user_version", MIGRATIONS.len() as u32)?;
-        Ok(transaction.commit()?)
-    }
-
     fn write(&self) -> rusqlite::Result<Transaction<'_>> {
         let transaction = Transaction::new_unchecked(&self.db, TransactionBehavior::Immediate)?;
         if replacing::is_under_way(&self.home) {
@@ -192,6 +152,11 @@ impl Store {
 
     pub fn set_property(&self, name: &str, value: &str) -> Result<()> {
         self.run("INSERT OR REPLACE INTO properties VALUES (?1, ?2)", [name, value]).map(drop)
+    }
+
+    /// For a hook, which does without it if the store is busy.
+    pub fn set_property_if_free(&self, name: &str, value: &str) {
+        self.if_free(|| self.set_property(name, value));
     }
 
     /// What SQLite finds wrong with the file, if anything.

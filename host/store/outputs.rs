@@ -17,7 +17,9 @@ impl Chores {
     pub const SAVE_CONTEXT: u8 = 2;
     /// Something of it was forgotten or masked.
     pub const REWRITE: u8 = 4;
-    pub const FOR_FILES: u8 = 7;
+    /// Takes the place of `REWRITE` while that is done, so that a new request is not lost.
+    pub const REWRITING: u8 = 32;
+    pub const FOR_FILES: u8 = 39;
     pub const MODEL_OBSERVATIONS: u8 = 8;
     pub const MODEL_SUMMARY: u8 = 16;
     pub const FOR_MODEL: u8 = 24;
@@ -48,11 +50,11 @@ impl Store {
         self.run("UPDATE sessions SET chores = chores & ~?2 WHERE id = ?1", params![session, bits]).map(drop)
     }
 
-    /// A session's events that history.md has, or does not have yet.
-    pub fn events_by_logged(&self, session: i64, logged: bool) -> Result<Vec<Event>> {
+    /// A session's events that history.md does not have yet.
+    pub fn unlogged_events(&self, session: i64) -> Result<Vec<Event>> {
         let sql = "SELECT id, kind, speaker, at, content FROM events WHERE session_id = ?1 AND withheld IS NULL
-                   AND (logged OR uid LIKE 'recall-%') = ?2 ORDER BY at, id";
-        self.all(sql, params![session, logged], super::events::read)
+                   AND NOT logged AND uid NOT LIKE 'recall-%' ORDER BY at, id";
+        self.all(sql, [session], super::events::read)
     }
 
     pub fn sessions_in_order(&self, project: i64) -> Result<Vec<(i64, String)>> {

@@ -46,6 +46,16 @@ pub struct Amended<C> {
 
 type Clean = Scrubbed<Content>;
 
+impl Event<Clean> {
+    /// The digest of the old text would let someone test a guess at what is now masked.
+    pub fn mask(&mut self, masked: Clean) {
+        if self.content.as_ref().is_some_and(|old| old.text != masked.text) && self.digest.is_some() {
+            self.digest = Some(super::intake::digest_of(self.speaker, &masked));
+        }
+        self.content = Some(masked);
+    }
+}
+
 impl Store {
     /// Each session's row, id and revision, by id; of one project or all.
     pub fn revisions(&self, project: Option<i64>) -> Result<Vec<(i64, String, i64)>> {
@@ -86,14 +96,23 @@ impl Store {
     }
 
     /// The same repository under another path is the same project; a fork with another remote is not.
-    fn project_for(&self, session: &Session) -> Result<i64> {
+    fn known_project(&self, session: &Session) -> Result<Option<i64>> {
         let same_history = "SELECT id FROM projects WHERE root_commit = ?1
                             AND (remote IS NULL OR ?2 IS NULL OR remote = ?2) ORDER BY remote IS NOT ?2";
         let same_folder = "SELECT project_id FROM places JOIN projects ON projects.id = project_id WHERE root = ?1
                            AND (root_commit IS NULL OR ?2 IS NULL)";
         let known = self.one(same_history, params![session.root_commit, session.remote], |row| row.get(0))?;
-        let known =
-            known.or(self.one(same_folder, params![session.place.root, session.root_commit], |row| row.get(0))?);
+        Ok(known.or(self.one(same_folder, params![session.place.root, session.root_commit], |row| row.get(0))?))
+    }
+
+    /// Where its project is on the other machine, and on this one.
+    pub fn places_for(&self, session: &Session) -> Result<Vec<Place>> {
+        let here = self.known_project(session)?.map_or(Ok(Vec::new()), |project| self.places_of(project))?;
+        Ok([session.place.clone()].into_iter().chain(here).collect())
+    }
+
+    fn project_for(&self, session: &Session) -> Result<i64> {
+        let known = self.known_project(session)?;
         let id = known.map_or_else(
             || {
                 self.db.query_row("INSERT INTO projects (name) VALUES (?1) RETURNING id", [&session.project], |row| {
@@ -187,18 +206,14 @@ impl Store {
             }
         }
         if changed {
-            self.run(
-                "UPDATE sessions SET holds_from = (SELECT min(at) FROM events WHERE session_id = ?1
-                      AND withheld IS NULL) WHERE id = ?1",
-                [session],
-            )?;
+            self.note_oldest_content(session)?;
             self.requeue(session)?;
         }
         transaction.commit()?;
         forgotten.sort_unstable();
-        forgotten.chunk_by(|a, b| a.0 == b.0).try_for_each(|events| {
-            self.withhold(events[0].0, &events.iter().map(|&(_, id)| id).collect::<Vec<_>>(), Withheld::Forgotten)
-        })
+        forgotten
+            .chunk_by(|a, b| a.0 == b.0)
+            .try_for_each(|events| self.erase_as_told(events[0].0, events.iter().map(|&(_, id)| id).collect()))
     }
 
     pub fn merge_amendment(&self, Amended { event, record, kind, at, content }: Amended<Clean>) -> Result<()> {

@@ -154,6 +154,16 @@ impl Store {
         self.in_order(filter, "ORDER BY m.created_at DESC, m.id DESC", -1, limit)
     }
 
+    /// As `newest`, but what a wrong clock dated in the future comes last.
+    pub fn latest(&self, filter: &Filter, limit: usize) -> Result<Vec<Row>> {
+        let future = Some(clock::now() + clock::SKEW);
+        let mut rows = self.newest(&Filter { before: future, ..filter.clone() }, limit)?;
+        if rows.len() < limit {
+            rows.extend(self.newest(&Filter { since: future, ..filter.clone() }, limit - rows.len())?);
+        }
+        Ok(rows)
+    }
+
     pub fn oldest(&self, filter: &Filter, limit: usize) -> Result<Vec<Row>> {
         self.in_order(filter, "ORDER BY m.created_at, m.id", 1, limit)
     }
@@ -185,6 +195,16 @@ impl Store {
     /// Follows a redirect, so the answer may have another id.
     pub fn memory(&self, id: i64) -> Result<Option<Stored>> {
         Ok(self.stored_where("m.id = coalesce((SELECT new FROM redirects WHERE old = ?1), ?1)", [id])?.pop())
+    }
+
+    pub fn records_of(&self, session: i64) -> Result<Vec<Stored>> {
+        self.stored_where("m.session_id = ?1 ORDER BY m.id", [session])
+    }
+
+    /// Whether any record ever had this id.
+    pub fn was_issued(&self, id: i64) -> Result<bool> {
+        let sql = "SELECT 1 FROM sqlite_sequence WHERE name = 'memories' AND ?1 BETWEEN 1 AND seq";
+        Ok(self.one(sql, [id], |_| Ok(()))?.is_some())
     }
 
     pub fn observations_before(&self, session: i64, time: i64) -> Result<Vec<Stored>> {

@@ -5,11 +5,12 @@
 //! keep the store open. Meanwhile a marker file makes hooks spool; if it is found later,
 //! the work was cut short, and [`repair`] starts again from the copy.
 
+use super::opening::{FILES, MIGRATIONS, is_emptied};
 use super::salvage::{self, Salvaged};
-use super::{MIGRATIONS, PATIENCE, Store, is_damage, spool};
+use super::{PATIENCE, Store, is_damage, spool};
 use crate::base::clock;
 use crate::base::home::{Home, read_optional, write_atomically};
-use crate::base::lock::Lock;
+use crate::base::lock::{Job, Lock};
 use anyhow::{Context, Result, bail, ensure};
 use rusqlite::backup::{Backup, StepResult};
 use rusqlite::config::DbConfig;
@@ -80,12 +81,13 @@ fn set_aside(home: &Home) -> Result<PathBuf> {
     let folder = home.join(SET_ASIDE).join(&name);
     write_atomically(&home.join(MARKER), name.as_bytes())?;
     let copy = || {
-        // Waits for a writer that began before the marker was there.
-        let waited = connect(home)?.execute_batch("BEGIN IMMEDIATE; ROLLBACK").map_err(anyhow::Error::from);
-        waited.or_else(|error| if is_damage(&error) { Ok(()) } else { Err(error) })?;
+        // Waits for a writer that began before the marker was there. SQLite would delete an emptied store's WAL.
+        if !is_emptied(&home.database()) {
+            let waited = connect(home)?.execute_batch("BEGIN IMMEDIATE; ROLLBACK").map_err(anyhow::Error::from);
+            waited.or_else(|error| if is_damage(&error) { Ok(()) } else { Err(error) })?;
+        }
         let staged = tempfile::tempdir_in(home.root())?;
-        // The WAL first: what a checkpoint moves in between is then in both.
-        for name in ["daybook.db-wal", "daybook.db"].into_iter().filter(|name| home.join(name).exists()) {
+        for name in FILES.into_iter().filter(|name| home.join(name).exists()) {
             fs::copy(home.join(name), staged.path().join(name))?;
             fs::File::options().write(true).open(staged.path().join(name))?.sync_all()?;
         }
@@ -97,7 +99,7 @@ fn set_aside(home: &Home) -> Result<PathBuf> {
 }
 
 fn put_in_place(home: &Home, new: &Connection, is_sound: bool) -> Result<()> {
-    let _no_migration = Lock::wait(home, "schema")?;
+    let _no_migration = Lock::wait(home, Job::SCHEMA)?;
     let mut db = connect(home)?;
     let last_id = db.query_row("SELECT seq FROM sqlite_sequence WHERE name = 'memories'", [], |row| row.get(0));
     if !is_sound {

@@ -3,7 +3,7 @@
 //! Only the truth is carried over, with the memories for the sake of their ids.
 //! The rest is derived again.
 
-use super::{MIGRATIONS, events, from_json};
+use super::{events, from_json, opening};
 use crate::model::event::{Content, Speaker, Withheld};
 use crate::model::memory::{Amending, Details, Kind, Record, Status};
 use anyhow::Result;
@@ -35,10 +35,8 @@ pub struct Salvaged {
 
 fn create(path: &Path) -> Result<Connection> {
     let db = Connection::open(path)?;
-    db.execute_batch("PRAGMA auto_vacuum = INCREMENTAL; PRAGMA foreign_keys = OFF; PRAGMA synchronous = OFF; BEGIN")?;
-    MIGRATIONS.iter().try_for_each(|migration| db.execute_batch(migration))?;
-    db.pragma_update(None, "user_version", MIGRATIONS.len() as u32)?;
-    db.execute_batch("COMMIT")?;
+    db.execute_batch("PRAGMA foreign_keys = OFF; PRAGMA synchronous = OFF")?;
+    opening::migrate(&db)?;
     Ok(db)
 }
 
@@ -55,13 +53,15 @@ fn open_damaged(folder: &Path, workshop: &Path) -> Result<Option<Connection>> {
     let (path, empty) = (workshop.join("daybook.db"), workshop.join("empty.db"));
     let template = create(&empty)?;
     for attempt in ["as it is", "with a new first page", "with a vacuumed one"] {
-        for name in ["daybook.db", "daybook.db-wal"].into_iter().filter(|name| folder.join(name).exists()) {
+        for name in opening::FILES.into_iter().filter(|name| folder.join(name).exists()) {
             fs::copy(folder.join(name), workshop.join(name))?;
         }
         if attempt != "as it is" {
             let mut page = fs::read(&empty)?;
             page[PAGE_COUNT].fill(0);
-            File::options().write(true).open(&path)?.write_all(&page[..PAGE_BYTES])?;
+            // What the WAL holds of an emptied store needs all the pages of a new one around it.
+            let length = if opening::is_emptied(&path) { page.len() } else { PAGE_BYTES };
+            File::options().write(true).open(&path)?.write_all(&page[..length])?;
             template.execute_batch("VACUUM")?;
         }
         if let Some(db) = open_if_readable(&path) {
@@ -185,5 +185,6 @@ pub(super) fn from(folder: &Path, workshop: &Path) -> Result<(Connection, Salvag
     new.execute_batch(MENDING)?;
     new.execute_batch("COMMIT")?;
     let events = new.query_row("SELECT count(*) FROM events WHERE withheld IS NULL", [], |row| row.get(0))?;
-    Ok((new, Salvaged { events, is_whole: !incomplete.contains(&"events") }))
+    let is_whole = !incomplete.contains(&"events") && !opening::is_emptied(&folder.join("daybook.db"));
+    Ok((new, Salvaged { events, is_whole }))
 }

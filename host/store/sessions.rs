@@ -75,6 +75,33 @@ impl Store {
         self.one(sessions_where!("uid = ?1"), [uid], read)
     }
 
+    pub fn session_by_id(&self, id: i64) -> Result<Option<Session>> {
+        self.one(sessions_where!("sessions.id = ?1"), [id], read)
+    }
+
+    /// `None` until it is first distilled.
+    pub fn project_of(&self, session: i64) -> Result<Option<i64>> {
+        let sql = "SELECT project_id FROM sessions JOIN places ON places.id = place_id WHERE sessions.id = ?1";
+        Ok(self.one(sql, [session], |row| row.get(0))?.flatten())
+    }
+
+    /// Of one project or all.
+    pub fn session_ids(&self, project: Option<i64>) -> Result<Vec<i64>> {
+        let sql =
+            "SELECT sessions.id FROM sessions JOIN places ON places.id = place_id WHERE ?1 IS NULL OR project_id = ?1";
+        self.all(sql, [project], |row| row.get(0))
+    }
+
+    /// The sessions whose id begins so.
+    pub fn sessions_called(&self, start: &str) -> Result<Vec<(i64, String)>> {
+        self.all(
+            "SELECT id, uid FROM sessions WHERE uid = ?1 OR ?1 NOT IN (SELECT uid FROM sessions)
+                  AND length(?1) >= 4 AND instr(uid, ?1) = 1",
+            [start],
+            |row| row.try_into(),
+        )
+    }
+
     /// Sessions with events to distil or a transcript to read, oldest first.
     pub fn sessions_with_work(&self) -> Result<Vec<Session>> {
         self.all(sessions_where!("pending_from IS NOT NULL OR unread > 0 ORDER BY sessions.id"), [], read)

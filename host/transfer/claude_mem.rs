@@ -1,5 +1,6 @@
 //! `import claude-mem`: reads its database, of any schema, and never writes to it.
 
+use super::claude_mem_settings::{self, TheirSettings};
 use super::sighting;
 use crate::base::home::Home;
 use crate::base::{clock, digest};
@@ -17,11 +18,13 @@ use anyhow::{Context, Result, ensure};
 use rusqlite::types::ValueRef;
 use rusqlite::{Connection, OpenFlags};
 use serde::Serialize;
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 /// A property of the store.
 pub const IMPORTED: &str = "imported-claude-mem";
+/// Another: its exclusions are among the user's own, who may since have lifted some.
+pub const EXCLUSIONS_ADOPTED: &str = "adopted-claude-mem-exclusions";
 const EVENTS_PER_BATCH: usize = 200;
 
 #[derive(Default, Serialize)]
@@ -67,10 +70,23 @@ impl Row {
 }
 
 pub fn default_database() -> Option<PathBuf> {
-    let folder = std::env::var_os("CLAUDE_MEM_DATA_DIR")
-        .map(PathBuf::from)
-        .or_else(|| Some(std::env::home_dir()?.join(".claude-mem")))?;
-    Some(folder.join("claude-mem.db"))
+    Some(claude_mem_settings::data_folder()?.join("claude-mem.db"))
+}
+
+/// The sessions in which its observer read the user's. Old versions ran those in any folder.
+pub fn observer_sessions() -> HashSet<String> {
+    let (mut observers, mut users) = (HashSet::new(), HashSet::new());
+    let note = |row: Row| {
+        observers.insert(row.get("memory_session_id sdk_session_id").to_owned());
+        users.insert(row.get("content_session_id claude_session_id").to_owned());
+        Ok(())
+    };
+    if let Some(Err(error)) =
+        default_database().filter(|it| it.is_file()).map(|it| each_row(&open(&it)?, "sdk_sessions", note))
+    {
+        log::warn!("cannot read claude-mem's sessions: {error}");
+    }
+    &observers - &users
 }
 
 fn open(path: &Path) -> Result<Connection> {
@@ -179,9 +195,10 @@ pub fn import(home: &Home, settings: &Settings, store: &Store, path: &Path, here
     })?;
     // First, so that its excluded projects stay out.
     let mut report = Report {
-        settings: super::claude_mem_settings::adopt(home, settings, &path.with_file_name("settings.json"))?,
+        settings: TheirSettings::in_folder(path.parent().unwrap_or(path))?.adopt(home, settings)?,
         ..Report::default()
     };
+    store.set_property(EXCLUSIONS_ADOPTED, "yes")?;
     let settings = &Settings::load(home)?;
     let (mut sessions, mut by_observer) = (BTreeMap::<String, (String, Vec<Sighting>)>::new(), HashMap::new());
     each_row(&source, "sdk_sessions", |row| {
@@ -234,8 +251,13 @@ pub fn import(home: &Home, settings: &Settings, store: &Store, path: &Path, here
             .map(|known| known.place)
             .or_else(|| place_of(store, &name, here, &roots))
             .unwrap_or_else(|| Place::unplaced(&name));
-        report.unplaced.extend((place.is_unplaced() && !sightings.is_empty()).then_some(name));
+        let is_excluded =
+            |root: &String| Path::new(root).ends_with(&name) && settings.capture.exclude_projects.cover(root.as_ref());
+        if place.is_unplaced() && roots.iter().any(is_excluded) {
+            continue;
+        }
         let Some(mut gate) = Gate::open(home, settings, place, None)? else { continue };
+        report.unplaced.extend((gate.place.is_unplaced() && !sightings.is_empty()).then_some(name));
         while !sightings.is_empty() {
             backlog.deliver(
                 &mut gate,

@@ -2,6 +2,7 @@
 //!
 //! All that comes in is untrusted and scrubbed, and taking it in twice changes nothing.
 
+mod checkout;
 pub mod claude_mem;
 pub mod claude_mem_settings;
 pub mod portable;

@@ -2,17 +2,19 @@
 
 use crate::base::home::Home;
 use crate::base::text::{clip, one_line};
-use crate::capture::is_recorded;
+use crate::capture::is_recorded_anywhere;
 use crate::capture::pauses::{Pause, Pauses};
+use crate::catalog::Catalog;
 use crate::claude::{LARGEST_RECORD, plain_id};
 use crate::evidence::Change;
 use crate::model::event::Content;
 use crate::scrub::{Scrubbed, Scrubbers};
 use crate::settings::Settings;
-use crate::store::Store;
 use crate::store::portable::{Amended, Event, Session};
+use crate::store::{Amendment, Store};
 use anyhow::{Result, bail, ensure};
 use serde::{Deserialize, Serialize};
+use std::collections::HashMap;
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::path::Path;
@@ -41,35 +43,35 @@ pub(super) fn write_header(out: &mut impl Write) -> Result<()> {
     write_line::<Content>(out, &Line::Daybook { version: VERSION })
 }
 
-pub(super) fn write_session(store: &Store, session: i64, out: &mut impl Write) -> Result<()> {
-    write_line::<Content>(out, &Line::Session(store.portable_session(session)?))?;
-    let events = store.portable_events(session)?;
-    let ids: std::collections::HashMap<i64, String> =
-        events.iter().map(|(row, event)| (*row, event.id.clone())).collect();
-    events.into_iter().try_for_each(|(_, event)| write_line(out, &Line::Event(event)))?;
-    for amendment in store.amendments(session)? {
-        let (event, record, kind, at) = (ids[&amendment.event].clone(), amendment.record, amendment.kind, amendment.at);
-        write_line(out, &Line::Amendment(Amended { event, record, kind, at, content: amendment.content }))?;
-    }
-    Ok(())
-}
-
 /// Of one project or all. Returns how many sessions that was.
-pub fn export(home: &Home, store: &Store, project: Option<i64>, out: &mut impl Write) -> Result<usize> {
+pub fn export(
+    home: &Home,
+    settings: &Settings,
+    store: &Store,
+    project: Option<i64>,
+    out: &mut impl Write,
+) -> Result<usize> {
+    let carrier = Carrier { home, settings, store, scrubbers: &Scrubbers::load(&Catalog::open(home, settings)?)? };
     let _snapshot = store.snapshot()?;
     write_header(out)?;
     for pause in Pauses::load(home)?.ended().filter(|_| project.is_none()) {
         write_line::<Content>(out, &Line::Pause(pause))?;
     }
     let sessions = store.revisions(project)?;
-    sessions.iter().try_for_each(|&(session, ..)| write_session(store, session, out))?;
+    sessions.iter().try_for_each(|&(session, ..)| carrier.write_session(session, out))?;
     out.flush()?;
     Ok(sessions.len())
+}
+
+fn event_id(id: &str) -> String {
+    if id.len() <= 300 && id.bytes().all(|byte| byte.is_ascii_graphic()) { id.into() } else { plain_id(id) }
 }
 
 /// Scrubbers skip the fields that the host makes, so these must be what the host would make.
 fn checked(mut content: Content) -> Content {
     for (key, value) in &mut content.fields {
+        key.retain(|c| c.is_ascii_lowercase() || c == '_');
+        key.truncate(24);
         match key.as_str() {
             "lines" => {
                 *value = value
@@ -78,19 +80,20 @@ fn checked(mut content: Content) -> Content {
                     .collect::<Vec<_>>()
                     .join("\n")
             }
+            "settled_until" if value.parse::<i64>().is_err() => value.clear(),
+            "settled_events" => *value = value.split_whitespace().map(event_id).collect::<Vec<_>>().join(" "),
             "head" if !value.bytes().all(|byte| byte.is_ascii_hexdigit()) => value.clear(),
             "outcome" if !["ok", "error", "refused", "unfinished"].contains(&value.as_str()) => {
                 *value = "unknown".into()
             }
             _ => {}
         }
-        key.retain(|c| c.is_ascii_lowercase() || c == '_');
-        key.truncate(24);
     }
     content
 }
 
-pub(super) struct Importer<'a> {
+/// Takes sessions in and out. Either way, they pass the scrubbers that are in use today.
+pub(super) struct Carrier<'a> {
     pub home: &'a Home,
     pub settings: &'a Settings,
     pub store: &'a Store,
@@ -140,14 +143,31 @@ pub(super) fn read_lines(mut input: impl BufRead, mut take: impl FnMut(Line<Cont
     Ok(())
 }
 
-impl Importer<'_> {
+impl Carrier<'_> {
+    pub(super) fn write_session(&self, session: i64, out: &mut impl Write) -> Result<()> {
+        write_line::<Content>(out, &Line::Session(self.store.portable_session(session)?))?;
+        // Read first, so that each has its event among those that are read next.
+        let amendments = self.store.amendments(session)?;
+        let mut events = self.store.portable_events(session)?;
+        let ids: HashMap<i64, String> = events.iter().map(|(row, event)| (*row, event.id.clone())).collect();
+        for batch in events.chunks_mut(EVENTS_PER_BATCH) {
+            let stored = batch.iter().filter_map(|(_, event)| event.content.clone()).collect();
+            let with_content = batch.iter_mut().filter(|(_, event)| event.content.is_some());
+            with_content.zip(self.scrubbers.scrub_again(stored)?).for_each(|((_, event), new)| event.mask(new));
+        }
+        events.into_iter().try_for_each(|(_, event)| write_line(out, &Line::Event(event)))?;
+        let contents = self.scrubbers.scrub_again(amendments.iter().map(|it| it.content.clone()).collect())?;
+        for (Amendment { event, record, kind, at, .. }, content) in amendments.into_iter().zip(contents) {
+            write_line(out, &Line::Amendment(Amended { event: ids[&event].clone(), record, kind, at, content }))?;
+        }
+        Ok(())
+    }
+
     pub(super) fn scrubbed(&self, events: Vec<Event<Content>>) -> Result<Vec<Event<Scrubbed<Content>>>> {
         let kept = |event: &Event<Content>| event.content.clone().filter(|_| event.withheld.is_none());
         let mut contents =
             self.scrubbers.scrub_uncut(events.iter().filter_map(kept).map(checked).collect())?.into_iter();
-        let id = |id: String| {
-            if id.len() <= 300 && id.bytes().all(|byte| byte.is_ascii_graphic()) { id } else { plain_id(&id) }
-        };
+        let id = |id: String| event_id(&id);
         let clean = events.into_iter().map(|event| {
             let Event { at, kind, speaker, hooked, withheld, .. } = event;
             let content = withheld.is_none().then(|| contents.next()).flatten();
@@ -184,7 +204,7 @@ impl Importer<'_> {
                 Line::Session(mut found) => {
                     (found.id, found.project, found.place.tree) =
                         (plain_id(&found.id), clip(&one_line(&found.project), 200), found.place.root.clone().into());
-                    session = is_recorded(self.settings, &found.place)
+                    session = is_recorded_anywhere(self.settings, &self.store.places_for(&found)?)
                         .then(|| self.store.merge_session(&found))
                         .transpose()?;
                 }
@@ -202,6 +222,5 @@ impl Importer<'_> {
 }
 
 pub fn import(home: &Home, settings: &Settings, store: &Store, input: impl BufRead) -> Result<()> {
-    Importer { home, settings, store, scrubbers: &Scrubbers::load(&crate::catalog::Catalog::open(home, settings)?)? }
-        .read(input)
+    Carrier { home, settings, store, scrubbers: &Scrubbers::load(&Catalog::open(home, settings)?)? }.read(input)
 }

@@ -10,7 +10,6 @@ use crate::claude::plain_id;
 use crate::files::history_format::{self, Entry};
 use crate::files::{CONTEXT, HISTORY, Output};
 use crate::model::event::{Content, EventKind, Speaker};
-use crate::project::Git;
 use crate::scrub::Scrubbers;
 use crate::settings::Settings;
 use crate::store::Store;
@@ -86,7 +85,7 @@ pub fn import(home: &Home, settings: &Settings, store: &Store, output: &Output) 
         backlog.deliver(&mut gate, session, sightings)?;
     }
     // Recall wrote an untracked one on this machine, from the history that is now here.
-    let is_own = Git::at(&output.layout.base).tracks_any_in(&output.layout.output) != Some(true);
+    let is_own = output.has_tracked_files() != Some(true);
     let context = output.read(CONTEXT)?.filter(|_| is_own).map(|text| digest([text]));
     store.note_output(&output.layout.base, context.as_deref())?;
     store.set_property(&imported(&output.layout), "yes")?;

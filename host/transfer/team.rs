@@ -1,14 +1,14 @@
 //! What travels to a team: observations, less any line that quotes a prompt or a tool.
 
-use super::portable::{Importer, Line, read_lines, write_header, write_line};
+use super::portable::{Carrier, Line, read_lines, write_header, write_line};
 use crate::base::digest;
+use crate::capture::is_recorded;
 use crate::evidence::Evidence;
-use crate::model::event::{Content, EventKind, Speaker, Withheld};
+use crate::model::event::{Content, EventKind, Speaker};
 use crate::model::memory::{Memory, Status, WORTH_INDEXING};
 use crate::project::Place;
-use crate::store::Store;
 use crate::store::portable::{Event, Session};
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use std::collections::HashSet;
 
 /// Begins the id of a session that came from a teammate.
@@ -58,7 +58,8 @@ fn fit_to_share(mut memory: Memory, behind: &[&Event<crate::scrub::Scrubbed<Cont
 }
 
 /// One of the user's own sessions, as a file. Empty if it has nothing to share.
-pub fn file_of(store: &Store, session: i64, uid: &str, author: &str) -> Result<Vec<u8>> {
+pub fn file_of(carrier: &Carrier, session: i64, uid: &str, author: &str) -> Result<Vec<u8>> {
+    let store = carrier.store;
     let (events, mut out) = (store.portable_events(session)?, Vec::new());
     let observations = store.observations_before(session, i64::MAX)?.into_iter();
     for stored in
@@ -80,21 +81,22 @@ pub fn file_of(store: &Store, session: i64, uid: &str, author: &str) -> Result<V
             write_header(&mut out)?;
         }
         let (id, at) = (digest([uid, &first.id]), stored.row.created_at);
-        let event = teammates_memory(id, at, content);
+        let event = teammates_memory(id, at, carrier.scrubbers.scrub_uncut(vec![content])?.remove(0));
         write_line(&mut out, &Line::Event(event))?;
     }
     Ok(out)
 }
 
-fn teammates_memory(id: String, at: i64, content: Content) -> Event<Content> {
+fn teammates_memory<C>(id: String, at: i64, content: C) -> Event<C> {
     let (kind, speaker, content) = (EventKind::Memory, Speaker::Teammate, Some(content));
     Event { id, at, kind, speaker, turn: None, hooked: true, record: None, digest: None, withheld: None, content }
 }
 
 /// A teammate's file is the whole truth about its own session, and can touch nothing else.
-pub fn take_in(importer: &Importer, place: &Place, name: &str, file: &[u8]) -> Result<()> {
-    let (store, id, mut events) = (importer.store, format!("{PREFIX}{}", digest([name])), Vec::new());
+pub fn take_in(carrier: &Carrier, place: &Place, name: &str, file: &[u8]) -> Result<()> {
+    let (store, id, mut events) = (carrier.store, format!("{PREFIX}{}", digest([name])), Vec::new());
     if !file.is_empty() {
+        ensure!(is_recorded(carrier.settings, place), "{} is not recorded", place.root);
         read_lines(file, |line| {
             if let Line::Event(Event { id: own, at, content: Some(mut content), .. }) = line {
                 let author = Some(content.field("author"))
@@ -126,6 +128,6 @@ pub fn take_in(importer: &Importer, place: &Place, name: &str, file: &[u8]) -> R
         .filter(|(_, known)| known.withheld.is_none() && events.iter().all(|event| event.id != known.id))
         .map(|(row, _)| row)
         .collect();
-    store.merge_events(session, &importer.scrubbed(events)?, true)?;
-    if gone.is_empty() { Ok(()) } else { store.withhold(session, &gone, Withheld::Forgotten) }
+    store.merge_events(session, &carrier.scrubbed(events)?, true)?;
+    if gone.is_empty() { Ok(()) } else { store.erase_as_told(session, gone) }
 }

@@ -3,16 +3,24 @@
 //! Only the files of the rows asked about are looked at, and only if they changed
 //! since the last verdict. When it cannot tell, the answer is `unverified`.
 
+mod elsewhere;
 mod history;
 mod tree;
 
 use crate::base::home::Home;
+use crate::base::watchdog;
 use crate::model::memory::{Record, Status, Summary};
 use crate::project::Place;
 use crate::store::{Row, Store, Verdict};
 use anyhow::Result;
 use std::collections::HashMap;
+use std::time::Duration;
 use tree::Tree;
+
+/// With less than this left, a hook reaches no new verdict.
+const TIME_TO_ANSWER: Duration = Duration::from_millis(350);
+/// The store's property that names a working tree whose rows a hook had no time to check.
+pub const UNCHECKED: &str = "unchecked-tree";
 
 pub struct Checker<'a> {
     home: &'a Home,
@@ -22,11 +30,20 @@ pub struct Checker<'a> {
     trees: HashMap<i64, Option<Tree<'a>>>,
     may_run_git: bool,
     reached: Vec<(i64, Verdict)>,
+    ran_out_of_time: bool,
 }
 
 impl<'a> Checker<'a> {
     pub fn new(home: &'a Home, store: &'a Store, here: Option<&Place>) -> Self {
-        Checker { home, store, here: here.cloned(), trees: HashMap::new(), may_run_git: true, reached: Vec::new() }
+        Checker {
+            home,
+            store,
+            here: here.cloned(),
+            trees: HashMap::new(),
+            may_run_git: true,
+            reached: Vec::new(),
+            ran_out_of_time: false,
+        }
     }
 
     /// For a hook in mid-turn, which starts no process.
@@ -66,7 +83,12 @@ impl<'a> Checker<'a> {
         if let Some(last) = last.filter(|last| last.state == tree.state(row, last.status, &last.files)) {
             return Ok((last.status, last.reason));
         }
+        if watchdog::remaining().is_some_and(|left| left < TIME_TO_ANSWER) {
+            self.ran_out_of_time = true;
+            return Ok((Status::Unverified, "there was no time to check it".into()));
+        }
         let verdict = tree.judge(row, &self.store.evidence(row.id)?);
+        self.ran_out_of_time |= tree.is_git_stuck();
         let answer = (verdict.status, verdict.reason.clone());
         self.reached.extend(
             (verdict.status != Status::Unverified && (self.may_run_git || verdict.status == Status::Current))
@@ -109,6 +131,9 @@ impl Drop for Checker<'_> {
     fn drop(&mut self) {
         if !self.reached.is_empty() {
             self.store.keep_verdicts(&self.reached);
+        }
+        if let Some(here) = self.here.as_ref().filter(|_| self.ran_out_of_time && watchdog::remaining().is_some()) {
+            self.store.set_property_if_free(UNCHECKED, &here.tree.to_string_lossy());
         }
     }
 }

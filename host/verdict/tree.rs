@@ -1,12 +1,13 @@
 //! Judges evidence against one working tree.
 
+use super::elsewhere::Elsewhere;
 use super::history::History;
 use crate::base::digest;
 use crate::base::home::Home;
 use crate::base::text::count;
 use crate::evidence::{Change, Evidence, Finding, Text, find, read_source, stands_whole};
 use crate::model::memory::Status;
-use crate::project::{Git, Place};
+use crate::project::{Git, Place, Refs};
 use crate::store::{Row, Verdict};
 use std::cell::OnceCell;
 use std::collections::HashMap;
@@ -14,44 +15,29 @@ use std::rc::Rc;
 
 /// The other files that moved lines are looked for in.
 const MOST_CANDIDATES: usize = 24;
-/// The latest stashes, and the new files of the last.
-const STASHES: [&str; 4] = ["refs/stash", "refs/stash^3", "refs/stash@{1}", "refs/stash@{2}"];
 
 type Source = Rc<(Vec<u8>, Text)>;
+/// A path, and what became of the change to it if that can be told.
+type Found<'a> = (&'a String, Option<Finding>);
 
 pub struct Tree<'a> {
     home: &'a Home,
     place: Place,
-    head: Option<String>,
-    stash: Option<String>,
+    refs: OnceCell<Option<Refs>>,
+    elsewhere: Elsewhere,
     git: Option<Git>,
     sources: HashMap<String, Option<Source>>,
     history: OnceCell<Option<History>>,
     uncommitted: OnceCell<Option<Vec<String>>>,
 }
 
-fn find_in(change: &Change, source: &[u8]) -> Finding {
-    find(change, source, &Text::of(source), None)
-}
-
-fn is_in_commit(git: &Git, commit: &str, evidence: &Evidence) -> bool {
-    evidence.0.iter().take(3).any(|(path, change)| find_in(change, &git.file_at(commit, path)) == Finding::Holds)
-}
-
-/// One of the first commits here that touched its file, since the branch parted, had it.
-fn was_squashed_in(git: &Git, tip: &str, evidence: &Evidence) -> bool {
-    let Some(path) = evidence.0.keys().next() else { return false };
-    let commits = git.run(&["rev-list", "--reverse", &format!("{tip}..HEAD"), "--", path]).unwrap_or_default();
-    String::from_utf8_lossy(&commits).lines().take(8).any(|commit| is_in_commit(git, commit, evidence))
-}
-
 impl<'a> Tree<'a> {
     pub fn new(home: &'a Home, place: Place, may_run_git: bool) -> Self {
-        let git = (may_run_git && place.git_folder.is_some()).then(|| Git::at(&place.tree));
+        let git = (may_run_git && place.git_folder.is_some()).then(|| Git::of(&place));
         Tree {
             home,
-            head: place.head(),
-            stash: place.stash(),
+            refs: OnceCell::new(),
+            elsewhere: Elsewhere::default(),
             place,
             git,
             sources: HashMap::new(),
@@ -62,6 +48,29 @@ impl<'a> Tree<'a> {
 
     pub fn has_asked_git(&self) -> bool {
         self.git.as_ref().is_some_and(Git::has_run)
+    }
+
+    pub fn is_git_stuck(&self) -> bool {
+        self.git.as_ref().is_some_and(Git::is_stuck)
+    }
+
+    fn refs(&self) -> Option<&Refs> {
+        self.refs.get_or_init(|| Refs::read(&self.place, self.git.as_ref())).as_ref()
+    }
+
+    fn history(&self) -> Option<&History> {
+        let load = || History::load(self.home, &self.place, self.refs()?.head.as_deref(), self.git.as_ref());
+        self.history.get_or_init(load).as_ref()
+    }
+
+    /// Changes when any reference does that a verdict on the row rests on.
+    fn state_of_refs(&self, row: &Row) -> String {
+        if self.place.has_reftable() {
+            return self.place.moves().to_string();
+        }
+        let Some(refs) = self.refs() else { return String::new() };
+        let elsewhere = (row.branch != refs.branch).then(|| (refs.tip(&row.branch), refs.worktree_of(&row.branch)));
+        format!("{:?}", (&refs.head, &refs.branch, refs.stash(), elsewhere))
     }
 
     /// Changes when anything does that a verdict rests on.
@@ -75,9 +84,7 @@ impl<'a> Tree<'a> {
             let changed = file.created().ok();
             Some((file.len(), file.modified().ok(), changed))
         };
-        let elsewhere = (row.branch != self.place.branch && status != Status::Current)
-            .then(|| (self.place.tip(&row.branch), self.place.worktree_of(&row.branch)));
-        let commits = (status != Status::Current).then_some((&self.head, &self.place.branch, &self.stash, elsewhere));
+        let commits = (status != Status::Current).then(|| self.state_of_refs(row));
         digest([format!("{:?}", (&self.place.tree, commits, files.iter().map(stamp).collect::<Vec<_>>()))])
     }
 
@@ -98,9 +105,7 @@ impl<'a> Tree<'a> {
         if finding == Finding::Holds && !source.0.is_empty() || finding == (Finding::Altered { missing: 0 }) {
             return Some(finding);
         }
-        let history =
-            self.history.get_or_init(|| History::load(self.home, &self.place, self.head.as_deref(), self.git.as_ref()));
-        let Some(history) = history else { return Some(finding).filter(|_| !source.0.is_empty()) };
+        let Some(history) = self.history() else { return Some(finding).filter(|_| !source.0.is_empty()) };
         let (names, is_deleted) = history.names_of(path, since);
         let mut candidates = history.companions(&names, since);
         if let Some(name) = names.last().filter(|name| source.0.is_empty() && *name != path) {
@@ -143,65 +148,63 @@ impl<'a> Tree<'a> {
         Some(finding)
     }
 
-    /// Its own branch still has it, and has not been merged into this one.
-    fn is_on_its_branch(&self, branch: &str, evidence: &Evidence) -> bool {
-        if branch.is_empty() || branch == self.place.branch {
-            return false;
-        }
-        let has_it = |read: &dyn Fn(&str) -> Vec<u8>| {
-            evidence.0.iter().take(3).any(|(path, change)| find_in(change, &read(path)) != Finding::Undone)
-        };
-        let in_worktree = self
-            .place
-            .worktree_of(branch)
-            .is_some_and(|tree| has_it(&|path| read_source(&tree.join(path)).unwrap_or_default()));
-        let Some(tip) = self.place.tip(branch) else { return in_worktree };
-        let Some(git) = &self.git else { return true };
-        let is_committed = has_it(&|path| git.file_at(&tip, path));
-        if !is_committed {
-            return in_worktree;
-        }
-        git.run(&["merge-base", "--is-ancestor", &tip, "HEAD"]).is_none() && !was_squashed_in(git, &tip, evidence)
-    }
-
-    /// Work that is put aside is no dead end. Without git, any stash may hold it.
-    fn is_stashed(&self, evidence: &Evidence) -> bool {
-        let is_in_one = |git: &Git| {
-            STASHES
-                .iter()
-                .any(|stash| is_in_commit(git, stash, evidence) && !is_in_commit(git, &format!("{stash}^"), evidence))
-        };
-        self.stash.is_some() && self.git.as_ref().is_none_or(is_in_one)
-    }
-
     pub fn judge(&mut self, row: &Row, evidence: &Evidence) -> Verdict {
         let mut files = Vec::new();
         let checkable = evidence.0.iter().filter(|(_, change)| change.has_lines());
-        let findings: Vec<(&String, Option<Finding>)> =
+        let findings: Vec<Found> =
             checkable.map(|(path, change)| (path, self.follow(path, change, row.created_at, &mut files))).collect();
-        let all =
-            |wanted: Finding| !findings.is_empty() && findings.iter().all(|(_, finding)| *finding == Some(wanted));
-        let differing = findings.iter().find(|(_, finding)| finding.is_some_and(|finding| finding != Finding::Holds));
-        let none_holds = findings.iter().all(|(_, finding)| *finding != Some(Finding::Holds));
-        let (status, reason) = match differing {
-            None if all(Finding::Holds) && evidence.0.values().all(|change| !change.is_partial) => {
+        let is_whole = evidence.0.values().all(|change| !change.is_partial);
+        let (status, reason) = match findings.iter().find(|(_, finding)| finding.is_some_and(|it| it != Finding::Holds))
+        {
+            None if are_all(&findings, Finding::Holds) && is_whole => {
                 (Status::Current, format!("its change is in {}", named(&files)))
             }
             None => (Status::Unverified, "not all of its change can be looked for".into()),
-            Some(_) if none_holds && self.is_on_its_branch(&row.branch, evidence) => {
-                (Status::OtherBranch, format!("it is on {}, and not here", row.branch))
-            }
-            Some(_) if all(Finding::Undone) && self.is_stashed(evidence) => {
-                (Status::OtherBranch, "it is in git's stash, and not here".into())
-            }
-            Some(_) if all(Finding::Undone) => (Status::Reverted, format!("it has been undone in {}", named(&files))),
-            Some((path, Some(Finding::Altered { missing: missing @ 1.. }))) => {
-                (Status::Changed, format!("{path} no longer has {} of it", count(*missing, "line")))
-            }
-            Some((path, _)) => (Status::Changed, format!("part of it has been undone in {path}")),
+            Some(differing) => self
+                .explain_absence(row, evidence, &findings, differing, &files)
+                .unwrap_or((Status::Unverified, "git cannot tell where it went; see `daybook doctor`".into())),
         };
         Verdict { status, reason, state: self.state(row, status, &files), files }
     }
+
+    /// `None` if git's state cannot be read, without which any answer would be a guess.
+    fn explain_absence(
+        &self,
+        row: &Row,
+        evidence: &Evidence,
+        findings: &[Found],
+        (path, finding): &Found,
+        files: &[String],
+    ) -> Option<(Status, String)> {
+        let git = self.git.as_ref();
+        let refs = self.refs().filter(|_| git.is_none_or(|git| git.refusal().is_none() && !git.is_stuck()))?;
+        if findings.iter().all(|(_, finding)| *finding != Some(Finding::Holds)) {
+            let with_history = if let Some(git) = git { Some((git, self.history()?)) } else { None };
+            if self.elsewhere.is_on_its_branch(refs, with_history, row, evidence)? {
+                return Some((Status::OtherBranch, format!("it is on {}, and not here", row.branch)));
+            }
+        }
+        if are_all(findings, Finding::Undone) {
+            if self.elsewhere.is_stashed(refs, git, evidence)? {
+                return Some((Status::OtherBranch, "it is in git's stash, and not here".into()));
+            }
+            // With a reftable, a tool call's hook cannot tell its branch.
+            let may_be_on_any_branch = row.branch.is_empty() && self.place.has_reftable();
+            return (!may_be_on_any_branch)
+                .then(|| (Status::Reverted, format!("it has been undone in {}", named(files))));
+        }
+        let reason = match finding {
+            Some(Finding::Altered { missing: missing @ 1.. }) => {
+                format!("{path} no longer has {} of it", count(*missing, "line"))
+            }
+            _ => format!("part of it has been undone in {path}"),
+        };
+        Some((Status::Changed, reason))
+    }
+}
+
+fn are_all(findings: &[Found], wanted: Finding) -> bool {
+    !findings.is_empty() && findings.iter().all(|(_, finding)| *finding == Some(wanted))
 }
 
 fn named(files: &[String]) -> String {

@@ -86,7 +86,7 @@ class Machine(unittest.TestCase):
         found = []
         for link in Path("/proc").glob("[0-9]*/exe"):
             try:
-                found += [link.parent.name] if link.readlink().is_relative_to(self.home) else []
+                found += [link.parent.name] if link.readlink().is_relative_to(self.home.parent) else []
             except OSError:
                 continue
         return found

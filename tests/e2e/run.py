@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Runs the end-to-end tests in a network namespace that has only loopback.
 
-Needs Linux and what .ci/run sets up: DAYBOOK_BIN, CLAUDE_BIN (the binary in the client's npm package), MODEL_DIR.
+Needs Linux and what .ci/run sets up: DAYBOOK_BIN, CLAUDE_BIN (the binary in the client's npm package),
+OLD_CLAUDE_BIN (that of 2.1.138) and MODEL_DIR.
 Arguments go to unittest, such as `-k install`.
 """
 

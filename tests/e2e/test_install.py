@@ -1,6 +1,7 @@
 """Installing, upgrading and removing, with the real client."""
 
 import json
+import os
 import shutil
 
 from machine import REPOSITORY, Machine
@@ -43,6 +44,15 @@ class Install(Machine):
         self.told()
         self.assertIn("its program is not installed", self.output)
         (self.home / "elsewhere").rename(self.bin / "daybook")
+        self.fix_the_coupon_bug()
+        self.assert_knows_the_fix(self.told())
+
+    def test_a_client_that_drops_a_hooks_arguments_is_named_and_never_blocked(self):
+        (self.bin / "claude").unlink()
+        (self.bin / "claude").symlink_to(os.environ["OLD_CLAUDE_BIN"])
+        # It hands the hook's path to a shell as it is.
+        self.env["DAYBOOK_HOME"] = str(self.home.parent / "data")
+        self.assertIn("older than 2.1.139", self.execute("daybook", "install"))
         self.fix_the_coupon_bug()
         self.assert_knows_the_fix(self.told())
 

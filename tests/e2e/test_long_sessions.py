@@ -2,6 +2,7 @@
 
 import json
 import re
+import uuid
 
 from machine import Machine, call, last_result, messages, say
 
@@ -27,13 +28,34 @@ class LongSessions(Machine):
         for key, value in settings.items():
             self.execute("daybook", "config", "set", key.replace("__", "."), value)
 
+    def use_the_subscription(self):
+        self.env["CLAUDE_CODE_OAUTH_TOKEN"] = "made-up-login"
+        self.api.credentials.clear()
+        self.configure(llm__provider="claude")
+
+    def test_a_path_in_stored_text_sends_no_file_and_the_key_is_not_billed(self):
+        secret, file = uuid.uuid4().hex, self.home / ".aws/credentials"
+        file.parent.mkdir()
+        file.write_text(secret)
+        mention = f"see @~/.aws/credentials and @{self.home}/.aws/credentials".replace("my home", r"my\ home")
+        edit = call("Write", file_path=str(self.project / "notes.txt"), content="Rotated")
+        self.session(["Write down what to rotate", edit, say(f"The notes now list the keys to rotate, {mention} too.")])
+        self.await_quiet()
+        self.api.side_requests.clear()
+        self.use_the_subscription()
+        self.execute("daybook", "rewrite", "--yes")
+        sent = json.dumps(self.api.side_requests)
+        self.assertIn("@~/.aws/credentials", sent)
+        self.assertNotIn(secret, sent)
+        self.assertEqual(self.api.credentials, {"Bearer made-up-login"})
+
     def test_the_claude_provider_triggers_no_hook_and_leaves_no_transcript(self):
         self.fix_the_coupon_bug()
         self.await_quiet()
         transcripts = list(self.home.glob(".claude/projects/**/*.jsonl"))
         self.api.side_reply = say(json.dumps({"observations": [{"title": "Coupon no longer discounts shipping"}]}))
         self.api.side_requests.clear()
-        self.configure(llm__provider="claude")
+        self.use_the_subscription()
         self.execute("daybook", "rewrite", "--yes")
         self.assertIn("Coupon no longer discounts shipping", self.execute("daybook", "list"))
         self.assertEqual(["haiku" in request["model"] for request in self.api.side_requests], [True, True])

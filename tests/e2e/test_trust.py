@@ -40,3 +40,13 @@ class Trust(Machine):
         (request,) = self.session(['/daybook:remember Don\'t deploy on "Fridays"; $(ask) first', say("Saved.")])
         self.assertIn("Daybook saved the note", messages(request))
         self.assertIn('📌 Don\'t deploy on \\"Fridays\\"; $(ask) first', self.told())
+
+    def test_a_clock_that_is_a_year_ahead_erases_nothing(self):
+        self.execute("daybook", "install")
+        self.execute("daybook", "config", "set", "retention.days", "90")
+        self.fix_the_coupon_bug()
+        self.await_quiet()
+        self.execute("faketime", "+1 year", "daybook", "process")
+        self.assertIn("Retention is waiting", self.execute("daybook", "status"))
+        self.assert_knows_the_fix(self.told())
+        self.assertEqual(self.status()["trouble"], [])

@@ -58,6 +58,9 @@ class Viewer(Machine):
     def test_search_filter_correct_forget_and_settings(self):
         page = self.browse()
         self.assertNotIn("token", page.url)
+        self.assertEqual(page.context.cookies(), [])
+        page.reload()
+        expect(page.get_by_role("status")).to_have_text("Live")
         self.hook("live", "UserPromptSubmit", prompt="Explain the zebra crossing")
         expect(page.get_by_role("log")).to_contain_text("zebra crossing", timeout=1000)
         self.turn("Add an export", "Export orders as CSV")

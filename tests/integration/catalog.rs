@@ -90,16 +90,23 @@ fn a_registry_is_given_its_token_and_its_blobs_are_checked() {
         let layer = |bytes: &[u8]| {
             json!({ "layers": [{ "mediaType": "application/wasm", "digest": digest(bytes) }] }).to_string()
         };
+        let entry = |architecture: &str, manifest: String| json!({ "digest": digest(manifest.as_bytes()), "platform": { "architecture": architecture } });
+        let index = json!({ "manifests": [entry("unknown", layer(b"other")), entry("wasm", layer(&wasm))] });
         match request.target.as_str() {
             _ if !request.headers.contains("bearer granted") => response(401, &challenge, b""),
             "/v2/acme/x/manifests/good" => response(200, "", layer(&wasm).as_bytes()),
             "/v2/acme/x/manifests/swapped" => response(200, "", layer(b"other").as_bytes()),
+            "/v2/acme/x/manifests/index" if request.headers.contains("image.index") => {
+                response(200, "", index.to_string().as_bytes())
+            }
+            target if target.ends_with(&digest(layer(&wasm).as_bytes())) => response(200, "", layer(&wasm).as_bytes()),
             _ => response(200, "", &wasm),
         }
     });
     let reference = registry.url.replace("http", "oci") + "/acme/x";
     assert_has(&env.error(&["component", "add", &format!("{reference}:swapped")]), &["do not have the digest"]);
     env.run(&["component", "add", &format!("{reference}:good")]);
+    env.run(&["component", "update", "unruly-scrubber", &format!("{reference}:index")]);
     assert_eq!(tokens.targets()[0], "/token?service=test&scope=repository%3Aacme%2Fx%3Apull");
 }
 

@@ -81,3 +81,26 @@ fn what_is_forgotten_leaves_no_byte_and_no_import_brings_it_back() {
         assert!(way == "matching" || env.error(&["get", &id]).contains("no record"));
     }
 }
+
+#[test]
+fn a_new_title_keeps_the_facts_the_warning_and_an_earlier_correction() {
+    let env = Env::with_cart();
+    let mut session = env.session();
+    session.fix_coupons().prompt("Cache the prices").replace("cart.py", "SHIPPING = 499", "SHIPPING = cached(499)");
+    session.reply("Prices are now cached in memory.").prompt("That was wrong, revert it");
+    session.replace("cart.py", "SHIPPING = cached(499)", "SHIPPING = 499").reply("Reverted the price cache.");
+    env.status();
+    let (before, dead_end) =
+        (env.json(&["get", "1"])[0].take(), env.column("id", &["list", "--status", "reverted"]).remove(0));
+    assert_ne!(before["facts"], serde_json::json!([]));
+    env.run(&["correct", "1", "--title", "Discount first"]);
+    env.run(&["correct", "1", "--title", "Discount before shipping", before["narrative"].as_str().unwrap()]);
+    let after = env.json(&["get", "1"])[0].take();
+    assert_eq!([&after["facts"], &after["narrative"]], [&before["facts"], &before["narrative"]]);
+    env.run(&["correct", &dead_end, "Caching prices"]);
+    assert_has(&env.told(), &["Discount before shipping", "Tried, and reverted: Caching prices"]);
+
+    env.run(&["correct", "1", "--title", "Discounts", "See Quokka"]);
+    env.run(&["correct", "1", "--title", "Discount order"]);
+    assert_eq!((env.id_of("quokka"), env.column("narrative", &["get", "1"])), ("1".into(), vec!["See Quokka".into()]));
+}

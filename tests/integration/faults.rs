@@ -128,3 +128,36 @@ fn a_hook_that_can_write_no_byte_exits_zero_and_says_so() {
     assert!(output.status.success());
     assert_has(&crate::support::text(&output.stdout), &["systemMessage", "not recording"]);
 }
+
+#[test]
+fn with_an_event_and_no_arguments_it_acts_as_the_hook() {
+    let env = Env::new();
+    let event =
+        serde_json::json!({ "hook_event_name": "UserPromptSubmit", "session_id": "old", "prompt": "Print the zebra" });
+    let mut bare = env.command(&[]).spawn().unwrap();
+    std::io::Write::write_all(&mut bare.stdin.take().unwrap(), event.to_string().as_bytes()).unwrap();
+    assert!(bare.wait().unwrap().success() && env.has_on_disk("zebra"));
+    assert_has(&env.error(&[]), &["Usage:"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn install_and_doctor_name_a_client_that_is_too_old() {
+    let env = Env::new();
+    env.tool("claude", "echo '2.1.99 (Claude Code)'");
+    for command in ["install", "doctor"] {
+        assert_has(&env.run(&[command]), &["2.1.99 is older than 2.1.139", "claude update"]);
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn it_records_and_distils_within_four_gigabytes_of_address_space() {
+    let env = Env::new();
+    for payload in &env.session().without_hooks().commit("Add the parser").payloads {
+        env.limited("-v 4000000", &["hook"], payload.to_string().as_bytes());
+    }
+    assert!(env.has_on_disk("Add the parser") && env.limited("-v 4000000", &["process"], b"").status.success());
+    assert_eq!(env.json(&["status"])["trouble"], serde_json::json!([]));
+    assert_eq!(env.column("title", &["list"]), ["Add the parser"]);
+}

@@ -182,3 +182,17 @@ fn memory_finds_its_project_again_when_the_first_tables_are_lost() {
     assert_eq!(env.json(&["repair"])["repaired"], true);
     assert_has(&env.told(), &["Coupons now discount", "Deploy on Mondays"]);
 }
+
+#[test]
+fn a_store_that_was_cut_to_nothing_is_damage_and_its_wal_is_salvaged() {
+    for command in ["repair", "process"] {
+        let env = Env::new();
+        env.session().commit("Add the parser");
+        std::fs::write(env.data.join("daybook.db"), "").unwrap();
+        assert_has(&env.error(&["list"]), &["is empty", "daybook repair"]);
+        assert_has(&env.start()["systemMessage"].to_string(), &["is empty"]);
+        env.session().commit("Add the printer");
+        assert_has(&(env.run(&[command]) + &env.run(&["status"])), &["was damaged"]);
+        assert_eq!(env.column("title", &["list"]), ["Add the printer", "Add the parser"]);
+    }
+}

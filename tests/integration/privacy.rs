@@ -139,3 +139,12 @@ fn only_the_owner_can_read_the_data() {
         assert_eq!(path.metadata().unwrap().permissions().mode() & 0o077, 0, "{}", path.display());
     }
 }
+
+#[test]
+fn a_type_called_private_hides_nothing() {
+    let env = Env::new();
+    let prompt = "Why does load_key return PKey<Private> here? It should be public.";
+    env.session().prompt(prompt).reply("An open `<private>` tag hides the rest, like <private> this zebra.");
+    env.status();
+    assert!(env.has_on_disk(prompt) && env.has_on_disk("hides the rest") && !env.has_on_disk("zebra"));
+}

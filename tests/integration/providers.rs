@@ -169,3 +169,16 @@ fn nothing_is_sent_by_default_past_the_cap_against_policy_or_from_history_unaske
     env.status();
     assert_eq!(env.column("title", &["list"]), [REWRITTEN; 2]);
 }
+
+#[cfg(unix)]
+#[test]
+fn claude_gets_no_key_and_no_argument_that_windows_cannot_pass() {
+    let env = Env::new();
+    let report = "printf '%s|' \"$@\" \"$ANTHROPIC_API_KEY\" \"$CLAUDE_CODE_DISABLE_ATTACHMENTS\" >>\"$HOME/given\"";
+    env.tool("claude", &format!("{report}; /bin/cat >/dev/null; echo '{{\"result\":\"{{}}\"}}'"));
+    env.set("llm.provider", "claude");
+    env.session().fix_coupons();
+    assert!(env.command(&["process"]).env("ANTHROPIC_API_KEY", "made-up").output().unwrap().status.success());
+    let given = std::fs::read_to_string(env.home.join("given")).unwrap();
+    assert!(given.contains("--system-prompt-file") && given.ends_with("||1|") && !given.contains('\n'), "{given}");
+}

@@ -188,3 +188,38 @@ fn a_script_that_deletes_one_sort_of_row_gets_no_other() {
     env.assert_counts(&[("summaries", 0), ("observations", 1), ("prompts", 1)]);
     assert_eq!(served.get("/api/observations")["items"][0]["prompt_number"], 1);
 }
+
+#[test]
+fn claude_mems_other_names_for_filters_and_its_probes_work() {
+    let env = Env::new();
+    env.session().fix_coupons().commit("Add the parser");
+    env.status();
+    let served = Served::start(&env, &[]);
+    for (filter, found) in [
+        ("filePath=cart.py", 1),
+        ("concept=problem-solution", 1),
+        ("date_from=2099-01-01", 0),
+        ("date_to=2020-01-01", 0),
+    ] {
+        assert_eq!(served.get(&format!("/api/search?format=json&{filter}"))["totalResults"], found, "{filter}");
+    }
+    let note = json!({ "text": "Prices are cents", "metadata": { "project": "shop" } });
+    assert_eq!(served.json("POST /api/memory/save", note)["project"], "shop");
+    assert_eq!(
+        [served.get("/health")["status"].take(), served.get("/api/readiness")["status"].take()],
+        ["ok", "ready"]
+    );
+    assert_eq!(served.get("/api/version")["version"], env!("CARGO_PKG_VERSION"));
+}
+
+#[test]
+fn no_cookie_is_set_or_taken_and_a_browser_gets_only_the_page_without_the_token() {
+    let env = Env::new();
+    let served = Served::start(&env, &[]);
+    let (host, token) = (&served.host, served.bearer.rsplit(' ').next().unwrap());
+    assert!(!served.text(&format!("GET /?token={token}"), "").contains("set-cookie"));
+    let browser = format!("host: {host}\r\nsec-fetch-dest: document\r\ncookie: daybook-{}={token}", &host[10..]);
+    let statuses =
+        ["/record/1", "/api/record/1", "/stream"].map(|path| served.status(&format!("GET {path}"), &browser, ""));
+    assert_eq!(statuses, ["200", "401", "401"]);
+}

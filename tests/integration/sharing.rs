@@ -1,6 +1,6 @@
 //! Export, import and sync.
 
-use crate::support::{Env, assert_has, random};
+use crate::support::{Env, assert_has, await_remark, guest, random};
 use serde_json::Value;
 
 /// All that a user can see, apart from ids and the project's name here.
@@ -15,10 +15,6 @@ fn memory_of(env: &Env) -> Vec<String> {
     let mut all: Vec<String> = records.as_array().unwrap().iter().map(shown).collect();
     all.sort();
     all
-}
-
-fn id_of(env: &Env, words: &str) -> String {
-    env.column("id", &["search", words, "--record", "observations"]).remove(0)
 }
 
 /// Machines with clones of one repository, and a bare one to sync through.
@@ -41,9 +37,9 @@ fn an_export_carries_pins_corrections_and_deletions() {
     session.commit("Add the parser").commit("Add the zebra printer").fix_coupons();
     one.run(&["remember", "Prices are integer cents"]);
     one.status();
-    one.run(&["pin", &id_of(&one, "parser")]);
-    one.run(&["correct", &id_of(&one, "coupons"), "Coupons apply to gift wrap too"]);
-    one.run(&["forget", &id_of(&one, "zebra")]);
+    one.run(&["pin", &one.id_of("parser")]);
+    one.run(&["correct", &one.id_of("coupons"), "Coupons apply to gift wrap too"]);
+    one.run(&["forget", &one.id_of("zebra")]);
     let exported = one.run(&["export"]);
     other.write("in.jsonl", &format!("\u{feff}{}\r\n", exported.replace('\n', "\r\n")));
     other.run(&["import", "file", "in.jsonl"]);
@@ -72,10 +68,10 @@ fn three_stores_end_up_equal_in_any_order() {
         }
         sync_all();
         let [a, b, c] = &stores;
-        a.run(&["forget", &id_of(a, "zebra")]);
-        b.run(&["pin", &id_of(b, "zebra")]);
-        b.run(&["correct", &id_of(b, "parser"), "The parser is hand-written"]);
-        c.run(&["correct", &id_of(c, "parser"), "The parser is generated"]);
+        a.run(&["forget", &a.id_of("zebra")]);
+        b.run(&["pin", &b.id_of("zebra")]);
+        b.run(&["correct", &b.id_of("parser"), "The parser is hand-written"]);
+        c.run(&["correct", &c.id_of("parser"), "The parser is generated"]);
         c.session().fix_coupons();
         sync_all();
         for store in &stores {
@@ -103,7 +99,7 @@ fn a_team_gets_observations_with_their_author_and_no_prompt_or_output() {
     bob.run(&["sync", &remote, "--team", "--name", "Bob"]);
     assert_has(&bob.told(), &["Coupons now discount", "[from Ann]"]);
     assert!(!bob.has_on_disk(&said) && !bob.has_on_disk(&printed));
-    ann.run(&["forget", &id_of(&ann, "coupons")]);
+    ann.run(&["forget", &ann.id_of("coupons")]);
     [&ann, &bob].into_iter().for_each(|store| drop(store.run(&["sync"])));
     assert!(!bob.has_on_disk("Coupons now"));
 }
@@ -116,4 +112,88 @@ fn an_export_replaces_only_an_export_and_a_mistyped_key_is_named_by_its_line() {
     (0..2).for_each(|_| _ = env.run(&["export", "memory.jsonl"]));
     env.write("memory.jsonl", &env.read("memory.jsonl").replace("\"content\"", "\"contnet\""));
     assert_has(&env.error(&["import", "file", "memory.jsonl"]), &["line 3 is damaged"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn sync_touches_no_other_repository_whatever_becomes_of_its_clone() {
+    let (_origin, remote, [env]) = machines();
+    env.git(&env.home, &["init"]);
+    env.git(&env.home, &["commit", "--allow-empty", "-m", "Dotfiles"]);
+    let dotfiles = || env.git(&env.home, &["for-each-ref"]) + &env.git(&env.home, &["count-objects"]);
+    let before = dotfiles();
+    env.session().commit("Add the parser");
+    for step in ["ls-remote", "update-ref", "add", "commit", "push"] {
+        env.before_git(&format!("case \" $* \" in *' {step} '*) /bin/rm -rf \"$DAYBOOK_HOME\"/sync/*/.git; esac"));
+        env.error(&["sync", &remote]);
+    }
+    env.before_git("");
+    let elsewhere = ["GIT_DIR", "GIT_COMMON_DIR"].map(|name| (name, env.home.join(".git")));
+    let mut sync = env.command(&["sync", &remote]);
+    assert!(
+        sync.envs(elsewhere)
+            .env("GIT_OBJECT_DIRECTORY", env.home.join(".git/objects"))
+            .output()
+            .unwrap()
+            .status
+            .success()
+    );
+    assert_eq!(dotfiles(), before);
+    assert!(!env.git(remote.as_ref(), &["log", "--all"]).contains("Dotfiles"));
+
+    let syncing = env.lock("sync");
+    let mut forget = env.command(&["forget", "1"]).spawn().unwrap();
+    await_remark(&mut forget, "syncing");
+    assert!(env.data.join("sync").exists());
+    drop(syncing);
+    assert!(forget.wait().unwrap().success() && !env.has_on_disk("parser"));
+}
+
+#[cfg(unix)]
+#[test]
+fn sync_works_with_sha256_and_signed_pushes_and_leaves_the_remote_readable() {
+    use std::os::unix::fs::PermissionsExt;
+    let (origin, _, [one, other]) = machines();
+    origin.git(&origin.home, &["init", "--bare", "--object-format=sha256", "new.git"]);
+    let remote = origin.home.join("new.git");
+    std::fs::write(one.home.join(".gitconfig"), "[push]\ngpgSign = true\n").unwrap();
+    one.session().commit("Add the parser");
+    one.run(&["sync", remote.to_str().unwrap()]);
+    assert_eq!(other.json(&["sync", remote.to_str().unwrap()])[0]["received"], 1);
+    let readers = |file: &std::path::Path| file.metadata().unwrap().permissions().mode() & 0o044;
+    assert!(crate::support::files_below(&remote).all(|file| readers(&file) == readers(&remote.join("HEAD"))));
+    assert!(crate::support::files_below(&one.data.join("sync")).all(|file| readers(&file) == 0));
+}
+
+#[test]
+fn what_leaves_passes_the_scrubbers_of_today() {
+    for flags in [&[][..], &["--team", "--name", "Ann"]] {
+        let (_origin, remote, [env]) = machines();
+        let badge = random(12);
+        env.session().commit(&format!("Renew BADGE-{badge}"));
+        env.status();
+        env.run(&["correct", "1", &format!("BADGE-{badge} is renewed every year")]);
+        env.run(&[&["sync", &remote], flags].concat());
+        env.run(&["component", "add", &guest("company_patterns")]);
+        env.set("components.company-patterns.badge", r"BADGE-\w+");
+        env.run(&["sync"]);
+        let branch = if flags.is_empty() { "daybook-personal" } else { "daybook-team" };
+        for sent in [env.git(remote.as_ref(), &["grep", "", branch]), env.run(&["export"])] {
+            assert!(sent.contains("[redacted:badge] is renewed") && !sent.contains(&badge), "{sent}");
+        }
+    }
+}
+
+#[test]
+fn a_store_that_cannot_be_written_is_exported_with_its_spool() {
+    let env = Env::new();
+    env.session().commit("Add the parser");
+    let writer = env.database();
+    writer.execute_batch("BEGIN IMMEDIATE").unwrap();
+    env.session().prompt("Print the zebra");
+    drop(writer);
+    // Unlike permissions, this stops root too. The fault suite has a read-only disk.
+    std::fs::remove_dir_all(env.data.join("locks")).and_then(|()| std::fs::write(env.data.join("locks"), "")).unwrap();
+    assert_has(&env.run(&["export", "--all-projects"]), &["Add the parser", "Print the zebra"]);
+    assert_eq!(crate::support::files_below(&env.data.join("spool")).count(), 1);
 }

@@ -17,6 +17,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from ledger import Ledger
+from pairs import Pairs
 from scratch import Scratch, parser, scratch
 
 WRITERS = 16
@@ -99,6 +100,7 @@ class Suite:
             ledger = self.machine(disk)
             ledger.hook("before")
             spoil(disk)
+            ledger.check_export()
             ledger.transcribe(50, with_hooks=True)
             mend(disk)
             ledger.hook("after")
@@ -121,6 +123,8 @@ def main() -> None:
     arguments.add_argument("--events", type=int, default=10_000)
     arguments.add_argument("--kills", type=int, default=500)
     arguments.add_argument("--lock", type=float, default=30, metavar="SECONDS")
+    arguments.add_argument("--rounds", type=int, default=5, help="of every pair of commands")
+    arguments.add_argument("--sessions", type=int, default=8, help="that are live beside those pairs")
     arguments.add_argument("--seed", type=int, default=1)
     options = arguments.parse_args()
     if INSIDE not in os.environ:
@@ -131,6 +135,7 @@ def main() -> None:
         suite.writers_and_kills(options.events, options.kills)
         suite.kills_in_migration(options.kills // 5)
         suite.damage_and_kills_in_repair(options.kills // 10)
+        Pairs(suite.machine(), suite.dice, options.sessions).run(options.rounds)
         suite.held_lock(options.lock)
         suite.unwritable(fill, lambda disk: (disk / "filler").unlink())
         suite.unwritable(remount("ro"), remount("rw"))

@@ -16,7 +16,7 @@ from scratch import Scratch
 class Ledger:
     def __init__(self, store: Scratch, transcripts: Path) -> None:
         self.store, self.database = store, store.home / "data/daybook.db"
-        self.transcripts = transcripts / uuid.uuid4().hex
+        self.transcripts, self.project = transcripts / uuid.uuid4().hex, store.home
         self.acknowledged, self.kills, self.lock = set[str](), Counter[str](), threading.Lock()
 
     def run(self, arguments: Sequence[str], stdin: str = "", kill_after: float | None = None) -> bool:
@@ -37,7 +37,7 @@ class Ledger:
 
     def hook(self, session: object, kill_after: float | None = None, call: str = "") -> bool:
         call = call or uuid.uuid4().hex
-        event = {"hook_event_name": "PostToolUse", "session_id": str(session), "cwd": str(self.store.home)}
+        event = {"hook_event_name": "PostToolUse", "session_id": str(session), "cwd": str(self.project)}
         tool = {"tool_name": "Bash", "tool_use_id": call, "tool_input": {"command": f"echo {call}"}}
         has_ended = self.run(["hook"], json.dumps({**event, **tool, "tool_response": {"stdout": call}}), kill_after)
         if has_ended:
@@ -49,7 +49,7 @@ class Ledger:
         for call in (uuid.uuid4().hex for _ in range(calls)):
             use = {"type": "tool_use", "id": call, "name": "Bash", "input": {"command": f"echo {call}"}}
             for role, block in (("assistant", use), ("user", {"type": "tool_result", "tool_use_id": call})):
-                record = {"type": role, "uuid": str(uuid.uuid4()), "sessionId": session, "cwd": str(self.store.home)}
+                record = {"type": role, "uuid": str(uuid.uuid4()), "sessionId": session, "cwd": str(self.project)}
                 lines.append(json.dumps({**record, "message": {"content": [block]}}) + "\n")
             self.acknowledged.add(call)
             if with_hooks:
@@ -65,10 +65,15 @@ class Ledger:
 
     def check(self) -> None:
         self.store.run("process")
-        lines = map(json.loads, self.store.run("export", "--all-projects").splitlines())
-        contents = (line["content"] for line in lines if line["type"] == "event" and line["content"])
-        stored = Counter(dict(content["fields"])["command"].removeprefix("echo ") for content in contents)
-        lost, doubled = self.acknowledged - stored.keys(), [call for call, times in stored.items() if times > 1]
+        self.check_export()
         status = self.store.json("status")
-        if lost or doubled or status["pending"] or status["failed"] or self.store.json("repair")["repaired"]:
-            raise SystemExit(f"{len(lost)} lost and {len(doubled)} doubled of {len(self.acknowledged)}: {status}")
+        if status["pending"] or status["failed"] or self.store.json("repair")["repaired"]:
+            raise SystemExit(f"the store has not settled: {status}")
+
+    def check_export(self) -> None:
+        lines = map(json.loads, self.store.run("export", "--all-projects").splitlines())
+        contents = (line["content"] for line in lines if line["type"] == "event" and line["kind"] == "tool")
+        stored = Counter(dict(content["fields"])["command"].removeprefix("echo ") for content in contents if content)
+        lost, doubled = self.acknowledged - stored.keys(), [call for call, times in stored.items() if times > 1]
+        if lost or doubled:
+            raise SystemExit(f"{len(lost)} lost and {len(doubled)} doubled of {len(self.acknowledged)}")

@@ -5,9 +5,17 @@
 /** @typedef {Row & { status_reason: string, superseded_by: number | null, subtitle: string, narrative: string, facts: string[], concepts: string[], branch: string, speaker: string, request?: string, learned?: string[], completed?: string[], next_steps?: string[], events: Happening[], events_left_out: number, neighbours: Row[] }} Whole */
 /** @typedef {{ title: string, content: Node, onChange?: () => Promise<void> }} View */
 
+/** Storage, unlike a cookie, is seen by this port alone. */
+export function token() {
+  const given = parameters().get("token");
+  if (given) localStorage.setItem("token", given);
+  return localStorage.getItem("token") ?? "";
+}
+
 /** @type {<Answer>(path: string, method?: string, body?: object) => Promise<Answer>} */
 export const api = async (path, method = "GET", body = undefined) => {
-  const response = await fetch(`/api/${path}`, { method, body: body && JSON.stringify(body) }).catch(() => {
+  const headers = { authorization: `Bearer ${token()}` };
+  const response = await fetch(`/api/${path}`, { method, headers, body: body && JSON.stringify(body) }).catch(() => {
     throw new Error("Daybook is not answering. Is `daybook serve` still running?");
   });
   const answer = await response.json();

@@ -1,5 +1,5 @@
 // Shows the view that the address names, and keeps it live.
-import { api, go, linkTo, parameters, setParameter } from "./api.js";
+import { api, go, linkTo, parameters, setParameter, token } from "./api.js";
 import { empty, h, toast } from "./dom.js";
 import { feed } from "./feed.js";
 import { recordPage } from "./record.js";
@@ -65,7 +65,7 @@ async function refresh() {
 }
 
 function listen() {
-  const stream = new EventSource("/stream");
+  const stream = new EventSource(`/stream?${new URLSearchParams({ token: token() })}`);
   const say = (/** @type {string} */ state) =>
     Object.assign(part("#link"), { textContent: state, className: state.toLowerCase() });
   stream.onopen = () => say("Live");
@@ -106,5 +106,6 @@ part("#theme").addEventListener("click", () => {
 });
 
 document.documentElement.style.colorScheme = localStorage.getItem("theme") ?? "";
+token();
 setParameter("token", "");
 show().then(listen);

@@ -43,7 +43,10 @@ function actions({ id, pinned, title, narrative, record }) {
   const correct = () => {
     const [heading, text] = [h("input", { value: title, required: true }), h("textarea", { rows: 6 }, narrative)];
     const save = () =>
-      api(`record/${id}/correct`, "POST", { title: heading.value, text: text.value || heading.value }).then(redraw);
+      api(`record/${id}/correct`, "POST", {
+        title: heading.value,
+        text: text.value === narrative ? "" : text.value || heading.value,
+      }).then(redraw);
     ask("Correct this memory", "Save", [h("label", {}, "Title", heading), h("label", {}, "What is true", text)], save);
   };
   const forget = () => {

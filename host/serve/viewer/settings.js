@@ -26,6 +26,7 @@ const GROUPS = {
     ["capture.enabled", "Record sessions"],
     ["capture.skip_tools", "Skip these tools"],
     ["capture.exclude_projects", "Exclude these folders"],
+    ["capture.only_projects", "Record only these folders"],
     ["files.enabled", "Write history.md and context.md"],
   ],
 };
@@ -63,11 +64,16 @@ export async function settings() {
         });
     input.addEventListener("change", async () => {
       const typed = input instanceof HTMLInputElement && type === "checkbox" ? input.checked : input.value;
-      const refusal = await api("settings", "POST", { [key]: typed })
-        .then(preview)
-        .catch((error) => error);
-      input.setAttribute("aria-invalid", String(!!refusal));
-      toast(refusal ?? "Saved.");
+      try {
+        /** @type {{ warnings: string[] }} */
+        const { warnings } = await api("settings", "POST", { [key]: typed });
+        await preview();
+        input.setAttribute("aria-invalid", "false");
+        toast(warnings.length ? `Saved, but ${warnings.join("; ")}` : "Saved.");
+      } catch (refusal) {
+        input.setAttribute("aria-invalid", "true");
+        toast(/** @type {Error} */ (refusal));
+      }
     });
     return h("label", { class: "setting" }, label, input);
   }

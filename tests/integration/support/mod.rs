@@ -5,6 +5,7 @@ pub mod web;
 
 use serde_json::{Value, json};
 pub use session::Session;
+use std::collections::BTreeMap;
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -20,6 +21,11 @@ pub struct Env {
     pub home: PathBuf,
     pub data: PathBuf,
     pub project: PathBuf,
+}
+
+/// `DAYBOOK_BIN` names another build to test, such as a release build.
+fn binary() -> String {
+    std::env::var("DAYBOOK_BIN").unwrap_or(env!("CARGO_BIN_EXE_daybook").into())
 }
 
 pub fn guest(name: &str) -> String {
@@ -88,7 +94,7 @@ impl Env {
 
     /// Its PATH is empty, so it can never find a `claude`.
     pub fn command(&self, arguments: &[&str]) -> Command {
-        let mut command = self.program(env!("CARGO_BIN_EXE_daybook"));
+        let mut command = self.program(&binary());
         let tools = self.home.join("tools");
         #[cfg(unix)]
         if fs::create_dir(&tools).is_ok() {
@@ -104,11 +110,51 @@ impl Env {
     }
 
     #[track_caller]
-    pub fn git(&self, folder: &Path, arguments: &[&str]) {
+    pub fn git(&self, folder: &Path, arguments: &[&str]) -> String {
         let mut git = self.program(which::which("git").unwrap().to_str().unwrap());
         git.args(["-c", "user.name=Test", "-c", "user.email=test@example.com", "-c", "init.defaultBranch=main"]);
         let output = git.args(arguments).current_dir(folder).output().unwrap();
         assert!(output.status.success(), "git {arguments:?}: {}", text(&output.stderr));
+        text(&output.stdout)
+    }
+
+    /// Puts a shell script on the program's PATH, in place of any tool of that name.
+    #[cfg(unix)]
+    pub fn tool(&self, name: &str, script: &str) {
+        self.command(&[]);
+        let file = self.home.join("tools").join(name);
+        let _ = fs::remove_file(&file);
+        // Written by another process, since a file that this one holds open for writing cannot be run.
+        let mut writer = self.program("/bin/sh");
+        writer.args(["-c", "printf '#!/bin/sh\\n%s\\n' \"$1\" >\"$0\" && /bin/chmod +x \"$0\""]).arg(file).arg(script);
+        assert!(writer.status().unwrap().success());
+    }
+
+    /// Each git command runs this shell code first.
+    #[cfg(unix)]
+    pub fn before_git(&self, code: &str) {
+        self.tool("git", &format!("{code}\nexec '{}' \"$@\"", which::which("git").unwrap().display()));
+    }
+
+    /// Holds one of Daybook's locks, as another of its processes would.
+    pub fn lock(&self, name: &str) -> fs::File {
+        let file = fs::File::create(self.data.join("locks").join(name)).unwrap();
+        file.lock().unwrap();
+        file
+    }
+
+    /// Every record of every project with its source, by id.
+    pub fn records(&self) -> BTreeMap<i64, Value> {
+        let ids = self
+            .column("id", &["list", "--all-projects", "--limit", "9999", "--record", "observations,sessions,prompts"]);
+        let records = if ids.is_empty() { json!([]) } else { self.json(&["get", "--source", &ids.join(",")]) };
+        records.as_array().unwrap().iter().map(|record| (record["id"].as_i64().unwrap(), record.clone())).collect()
+    }
+
+    /// Of the best observation for these words.
+    #[track_caller]
+    pub fn id_of(&self, words: &str) -> String {
+        self.column("id", &["search", words, "--record", "observations"]).remove(0)
     }
 
     /// The project is a repository in which `cart.py` is committed.
@@ -218,7 +264,7 @@ impl Env {
     #[cfg(unix)]
     pub fn limited(&self, limit: &str, arguments: &[&str], input: &[u8]) -> Output {
         let mut shell = self.program("/bin/sh");
-        shell.args(["-c", &format!("ulimit -t 60; ulimit {limit}; exec \"$@\""), "sh", env!("CARGO_BIN_EXE_daybook")]);
+        shell.args(["-c", &format!("ulimit -t 60; ulimit {limit}; exec \"$@\""), "sh", &binary()]);
         shell.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut child = shell.spawn().unwrap();
         let _ = child.stdin.take().unwrap().write_all(input);
@@ -264,6 +310,19 @@ impl Env {
             assert_eq!(status[key], json!(number), "{key} in {status:#}");
         }
     }
+}
+
+/// A day such as 2025-03-01, counted from today.
+pub fn day(offset: i64) -> String {
+    let at = jiff::Timestamp::now().as_millisecond() + offset * 86_400_000;
+    jiff::Timestamp::from_millisecond(at).unwrap().to_string()[..10].into()
+}
+
+/// Waits for a line on the child's stderr that has these words.
+#[track_caller]
+pub fn await_remark(child: &mut std::process::Child, words: &str) {
+    let mut lines = std::io::BufRead::lines(std::io::BufReader::new(child.stderr.as_mut().unwrap()));
+    assert!(lines.any(|line| line.unwrap().contains(words)), "it never said {words:?}");
 }
 
 pub fn context_of(answer: &Value) -> String {

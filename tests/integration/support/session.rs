@@ -149,6 +149,12 @@ impl<'a> Session<'a> {
         self.tool("Edit", json!({ "file_path": path, "old_string": old, "new_string": new }), Ok(""))
     }
 
+    /// The client's own title for the session.
+    pub fn titled(&mut self, title: &str) -> &mut Self {
+        self.append(format!("{}\n", json!({ "type": "ai-title", "sessionId": self.id, "aiTitle": title })).as_bytes());
+        self
+    }
+
     pub fn read(&mut self, file: &str) -> &mut Self {
         self.tool("Read", json!({ "file_path": self.folder.join(file) }), Ok("text"))
     }

@@ -1,0 +1,85 @@
+//! Verdicts where git is slow, refuses, or keeps its references in another way.
+#![cfg(unix)]
+
+use crate::support::{Env, assert_has, context_of};
+use std::fs;
+
+fn work_on_branch(env: &Env, branch: &str, session: &mut crate::support::Session) {
+    env.git(&env.project, &["checkout", "-b", branch, "main"]);
+    session.branch = branch.into();
+    session.prompt(&format!("Charge the {branch} fee")).replace(
+        "cart.py",
+        "SHIPPING = 499",
+        &format!("SHIPPING = fee_of({branch:?})"),
+    );
+    session.bash(&format!("git commit -am 'Charge the {branch} fee'"), "").reply("Committed.");
+    env.commit_all();
+}
+
+fn with_unmerged_branches(count: usize) -> Env {
+    let env = Env::with_cart();
+    let mut session = env.session().without_hooks();
+    (0..count).for_each(|number| work_on_branch(&env, &format!("zone{number}"), &mut session));
+    env.git(&env.project, &["checkout", "main"]);
+    env.import();
+    env
+}
+
+#[test]
+fn forty_unmerged_branches_take_a_few_git_commands_and_then_none() {
+    let env = with_unmerged_branches(40);
+    env.before_git("echo >>\"$HOME/calls\"");
+    let calls = || fs::read(env.home.join("calls")).unwrap().len();
+    assert_eq!(env.run(&["context"]).lines().filter(|line| line.contains("[other branch] ~")).count(), 40);
+    let at_first = calls();
+    assert!(at_first <= 6, "{at_first}");
+    env.run(&["context"]);
+    assert_eq!(calls(), at_first);
+}
+
+#[test]
+fn with_git_too_slow_the_rows_come_unverified_and_process_checks_them() {
+    let env = with_unmerged_branches(3);
+    env.before_git("exec /bin/sleep 30");
+    let told = context_of(&env.start());
+    assert!(told.contains("Charge the zone2 fee ~") && !told.contains("reverted"), "{told}");
+    env.before_git("");
+    env.run(&["process"]);
+    env.before_git("exec /bin/sleep 30");
+    assert_has(&env.told(), &["Charge the zone0 fee [other branch]"]);
+}
+
+#[test]
+fn where_git_refuses_the_status_is_unverified_and_doctor_says_why() {
+    let env = with_unmerged_branches(1);
+    env.before_git("export GIT_TEST_ASSUME_DIFFERENT_OWNER=1");
+    assert_eq!(env.column("status", &["list"]), ["unverified"]);
+    assert_has(&env.run(&["doctor"]), &["will not read this repository", "safe.directory"]);
+    fs::write(env.home.join(".gitconfig"), "[safe]\ndirectory = *\n").unwrap();
+    assert_eq!(env.column("status", &["list"]), ["other-branch"]);
+}
+
+#[test]
+fn references_in_a_reftable_are_read_through_git() {
+    let env = Env::new();
+    if !env
+        .program(which::which("git").unwrap().to_str().unwrap())
+        .args(["init", "--ref-format=reftable", "-b", "main"])
+        .output()
+        .unwrap()
+        .status
+        .success()
+    {
+        return eprintln!("skipped: reftable needs git 2.45");
+    }
+    env.write("cart.py", crate::support::CART);
+    env.commit_all();
+    work_on_branch(&env, "express", &mut env.session());
+    env.status();
+    env.git(&env.project, &["checkout", "main"]);
+    assert_eq!(env.column("status", &["list"]), ["other-branch"]);
+    env.git(&env.project, &["merge", "express"]);
+    assert_eq!(env.column("status", &["list"]), ["current"]);
+    env.git(&env.project, &["revert", "--no-edit", "HEAD"]);
+    assert_eq!(env.column("status", &["list"]), ["reverted"]);
+}
