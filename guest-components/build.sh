@@ -20,6 +20,6 @@ for guest in unruly_scrubber failing_summarizer failing_classifier personal_data
     cp "$built/$guest.wasm" tests/guests/
 done
 
-find guest-components wit plugins/template/sdk.rs plugins/components tests/guests -name target -prune -o -type f \
+find guest-components host/shell wit plugins/template/sdk.rs plugins/components tests/guests -name target -prune -o -type f \
     \( -name '*.rs' -o -name '*.wit' -o -name '*.wasm' -o -name 'Cargo.*' \) -print |
     LC_ALL=C sort | xargs shasum -a 256 >plugins/components/sources.sha256

@@ -1,64 +1,65 @@
 //! Daybook: project memory for Claude Code.
 //!
-//! The library exists for the `daybook` binary and has no stable API. Modules
-//! are listed in the order they may import each other: each uses only those
-//! above it. `docs/architecture.md` has the map and the invariants.
+//! The library exists for the `daybook` binary and has no stable API. `docs/architecture.md`
+//! has the code map, in whose order alone these modules import each other.
 
+mod agent;
 mod base;
-
-mod model;
-
-mod settings;
-
-mod net;
-
-mod project;
-
-mod evidence;
-
-mod claude;
-
-mod sandbox;
-
+mod brief;
+mod capture;
 mod catalog;
-
+mod cli;
+mod control;
+mod distil;
+mod domain;
+mod evidence;
+mod files;
+mod hints;
+mod hook;
+mod llm;
+mod mcp;
+mod net;
+mod project;
+mod rules;
+mod sandbox;
 mod scrub;
-
+mod search;
+mod semantic;
+mod serve;
+mod settings;
+mod setup;
+mod shell;
+mod store;
+mod transfer;
+mod verdict;
 mod words;
 
-mod store;
-
-mod capture;
-
-mod distil;
-
-mod llm;
-
-mod verdict;
-
-mod semantic;
-
-mod search;
-
-mod recall;
-
-mod files;
-
-mod transfer;
-
-mod control;
-
-mod hints;
-
-mod setup;
-
-mod hook;
-
-mod mcp;
-
-mod serve;
-
-mod cli;
+/// What the store takes can be made only by scrubbing. This compiles:
+/// ```
+/// use daybook::sealed::*;
+/// fn keep(content: Scrubbed<Content>) -> Payload { Payload::Kept(content) }
+/// ```
+/// Raw text cannot be stored:
+/// ```compile_fail,E0308
+/// use daybook::sealed::*;
+/// fn keep(content: Raw<Content>) -> Payload { Payload::Kept(content) }
+/// ```
+/// Nor can it be declared scrubbed:
+/// ```compile_fail,E0423
+/// use daybook::sealed::*;
+/// fn keep(content: Raw<Content>) -> Payload { Payload::Kept(Scrubbed(content.0)) }
+/// ```
+/// Nor can text be added to what was scrubbed:
+/// ```compile_fail,E0596
+/// use daybook::sealed::*;
+/// fn add(mut content: Scrubbed<Content>) { content.text.push('x') }
+/// ```
+#[doc(hidden)]
+pub mod sealed {
+    pub use crate::domain::content::{Content, Raw};
+    pub use crate::scrub::Scrubbed;
+    pub use crate::store::Payload;
+}
 
 use std::process::ExitCode;
 

@@ -2,35 +2,23 @@
 //! the hooks did not see.
 
 use super::Gate;
+use crate::agent::{self, Progress};
 use crate::base::digest;
 use crate::base::home::Home;
-use crate::claude::transcript::{self, Transcript};
-use crate::model::event::Sighting;
+use crate::domain::event::Sighting;
+use crate::domain::ids::SessionName;
 use crate::project::Place;
 use crate::scrub::Scrubbers;
 use crate::settings::Settings;
 use crate::store::{Cursor, Delivery, Entry, Payload, Session, Store};
 use anyhow::{Context, Result};
 use std::fs::File;
-use std::io::{BufReader, Read, Seek, SeekFrom};
-use std::path::{Path, PathBuf};
-use walkdir::WalkDir;
+use std::io::{Read, Seek, SeekFrom};
+use std::path::Path;
 
 /// Bounds both memory and how long hooks wait for the store.
 const EVENTS_PER_BATCH: usize = 200;
 const BYTES_PER_BATCH: u64 = 4 << 20;
-
-/// The transcripts in or below `root`: oldest first, so that a fork follows its
-/// origin, and subagents after all the sessions they belong to.
-pub fn find(root: &Path) -> Vec<PathBuf> {
-    let files = WalkDir::new(root).follow_links(true).into_iter().flatten().filter(|entry| entry.file_type().is_file());
-    let mut paths: Vec<PathBuf> =
-        files.map(walkdir::DirEntry::into_path).filter(|path| transcript::is_transcript(path)).collect();
-    paths.sort_by_cached_key(|path| {
-        (transcript::is_subagent_file(path), path.metadata().and_then(|file| file.modified()).ok(), path.clone())
-    });
-    paths
-}
 
 /// Of the bytes at the file's start and just before `length`.
 fn edges_digest(file: &mut File, length: u64) -> Result<String> {
@@ -55,7 +43,7 @@ impl Backlog<'_> {
     /// Reads what is new in a session's transcript and its subagents'.
     pub fn catch_up(&self, session: &Session) -> Result<()> {
         let Some(main) = session.transcript.as_ref().filter(|path| path.is_file()) else { return Ok(()) };
-        let subagents = find(&main.with_extension("").join("subagents"));
+        let subagents = agent::DEFAULT.side_transcripts(main);
         [main].into_iter().chain(&subagents).try_for_each(|path| self.read(path).map(drop))
     }
 
@@ -64,42 +52,35 @@ impl Backlog<'_> {
     pub fn read(&self, path: &Path) -> Result<usize> {
         let mut file = File::open(path).with_context(|| format!("cannot read {}", path.display()))?;
         let length = file.metadata()?.len();
-        let cursor = self.store.cursor(path)?.filter(|cursor| {
+        let cursor = self.store.sessions().cursor(path)?.filter(|cursor| {
             cursor.length <= length
                 && edges_digest(&mut file, cursor.length).is_ok_and(|digest| digest == cursor.digest)
         });
         if cursor.as_ref().is_some_and(|cursor| cursor.length == length) {
             return Ok(0);
         }
-        let start = file.seek(SeekFrom::Start(cursor.map_or(0, |cursor| cursor.turn_start)))?;
-        let mut input = BufReader::with_capacity(256 * 1024, &file);
-        let mut transcript = Transcript::starting_at(start);
+        let start = cursor.map_or(0, |cursor| cursor.turn_start);
+        let mut transcript = agent::DEFAULT.read_transcript(path, start)?;
         let (mut gate, mut delivered, mut more) = (None, start, true);
         while more {
-            more = transcript.advance(&mut input)?;
-            let is_full =
-                transcript.ready.len() >= EVENTS_PER_BATCH || transcript.position - delivered >= BYTES_PER_BATCH;
-            let Some(session) =
-                transcript.session.clone().filter(|_| (is_full || !more) && !transcript.ready.is_empty())
-            else {
-                continue;
-            };
+            more = transcript.advance()?;
+            let Progress { session, folder, position, ready, .. } = transcript.progress();
+            let is_due = !more || ready.len() >= EVENTS_PER_BATCH || *position - delivered >= BYTES_PER_BATCH;
+            let Some(session) = session.as_ref().filter(|_| is_due && !ready.is_empty()) else { continue };
+            let (session, folder) = (SessionName(session.clone()), folder.as_deref());
             if gate.is_none() {
-                gate = Gate::open(
-                    self.home,
-                    self.settings,
-                    self.place(&session, transcript.folder.as_deref(), path)?,
-                    transcript.folder.as_deref().map(Path::new),
-                )?;
+                gate =
+                    Gate::open(self.home, self.settings, self.place(&session, folder, path)?, folder.map(Path::new))?;
             }
             let Some(gate) = &mut gate else { return Ok(0) };
-            self.deliver(gate, session, std::mem::take(&mut transcript.ready))?;
-            delivered = transcript.position;
+            self.deliver(gate, session, std::mem::take(ready))?;
+            delivered = *position;
         }
-        let digest = edges_digest(&mut file, transcript.position)?;
+        let &mut Progress { turn_start, position: length, bad_lines, .. } = transcript.progress();
         self.store
-            .set_cursor(path, &Cursor { turn_start: transcript.turn_start, length: transcript.position, digest })?;
-        Ok(transcript.bad_lines)
+            .sessions()
+            .set_cursor(path, &Cursor { turn_start, length, digest: edges_digest(&mut file, length)? })?;
+        Ok(bad_lines)
     }
 
     /// A session stays in the project where it began.
@@ -107,21 +88,22 @@ impl Backlog<'_> {
         let recorded = Place::of(folder.map(Path::new).or(file.parent()).unwrap_or(file));
         Ok(self
             .store
-            .session(session)?
+            .sessions()
+            .named(session)?
             .map(|known| known.place)
             .filter(|known| !known.is_same(&recorded))
             .unwrap_or(recorded))
     }
 
-    pub fn deliver(&self, gate: &mut Gate, session: String, sightings: Vec<Sighting>) -> Result<()> {
+    pub fn deliver(&self, gate: &mut Gate, session: SessionName, sightings: Vec<Sighting>) -> Result<()> {
         let (mut verdicts, mut contents) = (Vec::new(), Vec::new());
         for mut sighting in sightings {
             let reason = gate.check(&mut sighting);
-            if self.store.has_record(sighting.header.record.as_deref().unwrap_or_default())? {
+            if self.store.events().has_line(sighting.header.line.as_deref().unwrap_or_default())? {
                 continue;
             }
             if reason.is_none() {
-                gate.relocate(&mut sighting.content);
+                gate.relocate(&mut sighting.content.0);
                 contents.push(sighting.content);
             }
             verdicts.push((sighting.header, reason));
@@ -133,16 +115,7 @@ impl Backlog<'_> {
                 payload: reason.map(Payload::Withheld).or_else(|| scrubbed.next().map(Payload::Kept))?,
             })
         });
-        let place = gate.place.clone();
-        self.store.accept(&Delivery {
-            session,
-            place,
-            transcript: None,
-            tree: None,
-            chores: 0,
-            unread: false,
-            guarded: gate.guarded,
-            entries: entries.collect(),
-        })
+        let delivery = Delivery::new(session, gate.place.clone(), entries.collect());
+        self.store.events().accept(&Delivery { guarded: gate.guarded, ..delivery })
     }
 }

@@ -2,11 +2,13 @@
 
 use super::known_time::KnownTime;
 use super::pauses::Pauses;
+use crate::agent::own;
 use crate::base::clock;
 use crate::base::home::Home;
-use crate::claude::own;
-use crate::evidence::{Change, Evidence};
-use crate::model::event::{Content, EventKind, Sighting, Withheld};
+use crate::domain::call::Call;
+use crate::domain::content::{Content, Key, Raw};
+use crate::domain::event::{Sighting, Withheld};
+use crate::evidence::Change;
 use crate::project::Place;
 use crate::scrub::private;
 use crate::settings::{Folders, Layout, Settings};
@@ -23,7 +25,7 @@ pub fn is_recorded_anywhere(Settings { capture, .. }: &Settings, places: &[Place
     let any_in = |folders: &Folders| {
         places.iter().any(|place| folders.cover(Path::new(&place.root)) || folders.cover(&place.tree))
     };
-    let is_for_all = places.iter().all(|place| place.root == Place::EVERYWHERE);
+    let is_for_all = places.iter().all(|place| place.is_everywhere());
     let is_chosen = capture.only_projects.is_empty() || is_for_all || any_in(&capture.only_projects);
     capture.enabled && is_chosen && !any_in(&capture.exclude_projects)
 }
@@ -31,6 +33,16 @@ pub fn is_recorded_anywhere(Settings { capture, .. }: &Settings, places: &[Place
 /// claude-mem has a second client read each session, and runs that in a folder of its own.
 fn is_observers_folder(folder: &Path) -> bool {
     folder.ends_with("observer-sessions") && !folder.join(".git").exists()
+}
+
+/// False if there was none. Hashes of the lines would let someone test a guess at it.
+fn strip_private(content: &mut Content) -> bool {
+    let (text, fields) = content.fields_mut();
+    let had_private = fields.fold(private::strip(text), |found, (_, value)| private::strip(value) | found);
+    if had_private && content.has(Key::Lines) {
+        content.set(Key::Lines, Change::unknown());
+    }
+    had_private
 }
 
 pub struct Gate {
@@ -81,16 +93,8 @@ impl Gate {
 
     /// Removes private text from the event, and says why the rest must be withheld, if it must.
     pub fn check(&mut self, sighting: &mut Sighting) -> Option<Withheld> {
-        let Sighting { header, content, folder } = sighting;
-        let texts = content.fields.iter_mut().map(|(_, value)| value).chain([&mut content.text]);
-        let had_private = texts.fold(false, |found, text| private::strip(text) | found);
-        if had_private {
-            content
-                .fields
-                .iter_mut()
-                .filter(|(key, _)| key == Evidence::FIELD)
-                .for_each(|(_, lines)| *lines = Change::unknown().into());
-        }
+        let Sighting { header, content: Raw(content), folder } = sighting;
+        let had_private = strip_private(content);
         let is_paused = self.is_paused(header.at);
         let is_excluded =
             |path: &str| !path.is_empty() && self.settings.capture.exclude_projects.cover(Path::new(path));
@@ -100,29 +104,28 @@ impl Gate {
             _ if is_paused => Some(Withheld::Paused),
             _ if Some(header.at) < self.kept_since => Some(Withheld::Expired),
             _ if is_request && own::is_own_command(&content.text) => Some(Withheld::OwnTurn),
-            _ if is_excluded(folder.as_deref().unwrap_or_default()) || is_excluded(content.field("path")) => {
+            _ if is_excluded(folder.as_deref().unwrap_or_default()) || is_excluded(content.get(Key::Path)) => {
                 Some(Withheld::Excluded)
             }
-            _ if matches!(header.kind, EventKind::Tool | EventKind::Shell) => self.check_call(content),
-            _ => None,
+            _ => Call::of(content).and_then(|call| self.check_call(&call)),
         };
         self.guarded |= had_private || is_paused;
         reason
     }
 
-    fn check_call(&self, call: &Content) -> Option<Withheld> {
-        let path = Path::new(call.field("path"));
+    fn check_call(&self, call: &Call) -> Option<Withheld> {
+        let path = Path::new(call.path);
         let reads_own_data = path.starts_with(&self.data_folder) && !self.place.tree.starts_with(&self.data_folder);
         if own::is_own_call(call) || reads_own_data {
             return Some(Withheld::OwnTool);
         }
-        self.settings.capture.skip_tools.match_name(call.field("tool")).then_some(Withheld::SkippedTool)
+        self.settings.capture.skip_tools.match_name(call.tool).then_some(Withheld::SkippedTool)
     }
 
     /// No stored path points into one particular worktree.
     pub fn relocate(&self, content: &mut Content) {
-        if !content.field("path").is_empty() {
-            content.set("path", self.place.relative(content.field("path")));
+        if content.has(Key::Path) {
+            content.set(Key::Path, self.place.relative(content.get(Key::Path)));
         }
     }
 }

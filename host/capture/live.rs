@@ -2,11 +2,13 @@
 
 use super::gate::Gate;
 use super::turn_flag::TurnFlag;
+use crate::agent::{HookEvent, Moment};
 use crate::base::home::Home;
 use crate::base::trouble;
 use crate::catalog::Catalog;
-use crate::claude::hook::{HookEvent, Moment};
-use crate::model::event::{Content, EventKind, Sighting, Withheld};
+use crate::domain::content::{Content, Key, Raw};
+use crate::domain::event::{EventKind, Sighting, Withheld};
+use crate::domain::ids::SessionName;
 use crate::project::{Git, Place, Refs};
 use crate::scrub::Scrubbers;
 use crate::settings::Settings;
@@ -17,7 +19,7 @@ use std::path::Path;
 /// What was kept of an event, which is all that a hint may go by.
 pub struct Captured {
     pub place: Place,
-    pub session: String,
+    pub session: SessionName,
     pub entry: Option<Entry>,
     /// `None` if the event went to the spool.
     pub store: Option<Store>,
@@ -42,7 +44,7 @@ pub fn capture(home: &Home, settings: &Settings, event: HookEvent) -> Result<Opt
         if flag != before {
             flag.save(home, &event.session)?;
         }
-        let Sighting { header, mut content, folder } = sighting;
+        let Sighting { header, content: Raw(mut content), folder } = sighting;
         let payload = reason.map(Payload::Withheld).unwrap_or_else(|| {
             gate.relocate(&mut content);
             note_position(&mut content, header.kind, &gate.place, folder.as_deref());
@@ -51,12 +53,12 @@ pub fn capture(home: &Home, settings: &Settings, event: HookEvent) -> Result<Opt
         entries.push(Entry { header, payload });
     }
     let needs_recovery = entries.iter().any(|entry| matches!(entry.payload, Payload::Withheld(Withheld::Unscrubbed)));
-    let unread = event.transcript.is_some() && (event.moment == Moment::Rest || needs_recovery);
+    let unread = event.transcript.is_some() && (event.moment.is_rest() || needs_recovery);
     let (session, transcript) = (event.session, event.transcript);
-    let chores = match (event.name.as_str(), settings.llm.provider.is_on()) {
-        ("SessionEnd", true) => Chores::SAVE_CONTEXT | Chores::FOR_MODEL,
-        ("SessionEnd", false) => Chores::SAVE_CONTEXT,
-        ("Stop", true) => Chores::MODEL_OBSERVATIONS,
+    let chores = match (event.moment, settings.llm.provider.is_on()) {
+        (Moment::SessionEnd, true) => Chores::SAVE_CONTEXT | Chores::FOR_MODEL,
+        (Moment::SessionEnd, false) => Chores::SAVE_CONTEXT,
+        (Moment::TurnEnd, true) => Chores::MODEL_OBSERVATIONS,
         _ => 0,
     };
     let (tree, chores) = (Some(event.project_folder), chores | Chores::LOG);
@@ -92,15 +94,15 @@ fn note_position(content: &mut Content, kind: EventKind, place: &Place, folder: 
         EventKind::Tool => Some(here.branch.clone()),
         _ => refs_of(here).map(|refs| refs.branch),
     };
-    content.set("branch", branch.unwrap_or_default());
+    content.set(Key::Branch, branch.unwrap_or_default());
     if kind.starts_turn() {
-        content.set("head", refs_of(place).and_then(|refs| refs.head).unwrap_or_default());
+        content.set(Key::Head, refs_of(place).and_then(|refs| refs.head).unwrap_or_default());
     }
 }
 
 fn scrub(home: &Home, settings: &Settings, content: Content) -> Payload {
-    let scrubbed = Catalog::open(home, settings).and_then(|catalog| Scrubbers::load(&catalog)?.scrub(vec![content]));
-    scrubbed.map(|mut contents| Payload::Kept(contents.remove(0))).unwrap_or_else(|error| {
+    let scrubbed = Catalog::open(home, settings).and_then(|catalog| Scrubbers::load(&catalog)?.scrub_one(Raw(content)));
+    scrubbed.map(Payload::Kept).unwrap_or_else(|error| {
         let message = format!(
             "{error:#}\nNothing unscrubbed was stored; `daybook process` recovers the turn from its transcript."
         );
@@ -111,7 +113,7 @@ fn scrub(home: &Home, settings: &Settings, content: Content) -> Payload {
 
 /// Gives the store back if that took the delivery, and otherwise spools it.
 pub fn deliver(home: &Home, store: Result<Store>, delivery: &Delivery) -> Result<Option<Store>> {
-    let error = match store.and_then(|store| store.accept(delivery).map(|()| store)) {
+    let error = match store.and_then(|store| store.events().accept(delivery).map(|()| store)) {
         Ok(store) => return Ok(Some(store)),
         Err(error) => error,
     };

@@ -3,7 +3,7 @@
 
 use crate::base::digest;
 use crate::base::home::{Home, read_optional, write_atomically};
-use crate::model::event::Withheld;
+use crate::domain::event::Withheld;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use std::path::PathBuf;

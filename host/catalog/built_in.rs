@@ -1,6 +1,6 @@
 //! The components that are embedded in the program.
 
-use crate::model::component::Role;
+use crate::domain::component::Role;
 
 pub struct BuiltIn {
     pub name: &'static str,

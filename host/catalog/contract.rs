@@ -2,9 +2,11 @@
 
 use super::Catalog;
 use super::manage::Candidate;
-use crate::model::component::Role;
-use crate::model::event::{Content, EventKind, Header, Speaker};
-use crate::model::memory::{Details, Kind};
+use crate::domain::call::{Action, Call, Outcome};
+use crate::domain::component::Role;
+use crate::domain::content::{Content, Key};
+use crate::domain::event::{EventKind, Header, Speaker};
+use crate::domain::memory::{Details, Kind};
 use crate::sandbox::{Classifier, Draft, Guest, Scanner, Summarizer, Work};
 use anyhow::{Result, ensure};
 use serde::Serialize;
@@ -80,22 +82,21 @@ fn scrubber(scanner: &Scanner, own_text: Option<&str>) -> Vec<Check> {
     done
 }
 
-fn event(kind: EventKind, speaker: Speaker, text: &str, fields: &[(&str, &str)]) -> (Header, Content) {
-    let header = Header { kind, speaker, at: 1_700_000_000_000, turn: None, call: None, record: None };
-    (
-        header,
-        Content { text: text.into(), fields: fields.iter().map(|&(key, value)| (key.into(), value.into())).collect() },
-    )
+fn event(kind: EventKind, speaker: Speaker, content: Content) -> (Header, Content) {
+    (Header::new(kind, speaker, 1_700_000_000_000), content)
 }
 
 fn turn(prompt: &str) -> Vec<(Header, Content)> {
-    let tool = |text, fields: &[(&str, &str)]| event(EventKind::Tool, Speaker::Assistant, text, fields);
+    let tool = |action, path, outcome, output| {
+        let call = Call { path, outcome, output, ..Call::begun("a_later_tool", action) };
+        event(EventKind::Tool, Speaker::Assistant, call.to_content(String::new()))
+    };
     vec![
-        event(EventKind::Prompt, Speaker::User, prompt, &[("branch", "main")]),
-        tool(ORDINARY, &[("tool", "Bash"), ("outcome", "error"), ("command", "pytest")]),
-        tool("", &[("tool", "Edit"), ("outcome", "ok"), ("path", "cart.py"), ("old", "total"), ("new", "subtotal")]),
-        tool("42 passed", &[("tool", "Bash"), ("outcome", "ok"), ("command", "pytest"), ("a-later-field", "x")]),
-        event(EventKind::Reply, Speaker::Assistant, "Coupons now discount the subtotal before shipping.", &[]),
+        event(EventKind::Prompt, Speaker::User, Content::of(prompt).with(Key::Branch, "main")),
+        tool(Action::Ran { command: "pytest" }, "", Outcome::Error, ORDINARY),
+        tool(Action::Edited { old: "total", new: "subtotal" }, "cart.py", Outcome::Ok, ""),
+        tool(Action::Ran { command: "pytest" }, "", Outcome::Ok, "42 passed"),
+        event(EventKind::Reply, Speaker::Assistant, Content::of("Coupons now discount the subtotal before shipping.")),
     ]
 }
 
@@ -108,7 +109,8 @@ fn summarizer(summarizer: &Summarizer, own_text: Option<&str>) -> Vec<Check> {
         summarizer.sum_up(drafts, &parts).map(|_| detail)
     };
     let usual = turn(own_text.unwrap_or("Customers with a coupon are charged too little. Fix it."));
-    let kinds = EventKind::ALL.iter().rev().flat_map(|&kind| AWKWARD.map(|text| event(kind, Speaker::User, text, &[])));
+    let kinds =
+        EventKind::ALL.iter().rev().flat_map(|&kind| AWKWARD.map(|text| event(kind, Speaker::User, Content::of(text))));
     let (awkward, long): (Vec<_>, Vec<_>) = (kinds.collect(), usual.iter().cycle().take(500).cloned().collect());
     checks(&[
         ("no events", &|| distil(&[])),

@@ -3,7 +3,7 @@
 use super::Catalog;
 use super::registry::Installed;
 use crate::base::home::Home;
-use crate::model::component::{Capability, Manifest};
+use crate::domain::component::{Capability, Manifest};
 use crate::sandbox::Terms;
 use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};

@@ -6,7 +6,7 @@ use super::registry::Installed;
 use super::source::Source;
 use super::{Catalog, Grant, read_pinned};
 use crate::base::trouble;
-use crate::model::component::{Manifest, Role};
+use crate::domain::component::{Manifest, Role};
 use crate::project::Place;
 use crate::sandbox::describe;
 use anyhow::Result;

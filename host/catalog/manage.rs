@@ -10,7 +10,7 @@ use crate::base::home::write_atomically;
 use crate::base::lock::{Job, Lock};
 use crate::base::text::{clip, one_line};
 use crate::base::{audit, sha256, trouble};
-use crate::model::component::{Role, is_plain_name};
+use crate::domain::component::{Role, is_plain_name};
 use crate::project::Place;
 use crate::sandbox::{self, Terms};
 use crate::settings::policy::{Digest, Key};

@@ -16,7 +16,7 @@ pub mod source;
 
 use crate::base::home::Home;
 use crate::base::sha256;
-use crate::model::component::Role;
+use crate::domain::component::Role;
 use crate::project::Place;
 use crate::sandbox::{Completer, Guest, Sandbox, Scanner, Terms};
 use crate::settings::{ComponentSettings, Settings};

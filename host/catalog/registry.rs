@@ -3,7 +3,7 @@
 
 use super::Grant;
 use crate::base::home::{Home, read_optional, write_atomically};
-use crate::model::component::{Manifest, Role};
+use crate::domain::component::{Manifest, Role};
 use crate::project::Place;
 use crate::settings::policy::Key;
 use anyhow::{Context, Result};

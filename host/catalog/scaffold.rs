@@ -1,6 +1,6 @@
 //! `component new`: a project that builds as it is, with the SDK and the WIT in it.
 
-use crate::model::component::{Role, is_plain_name};
+use crate::domain::component::{Role, is_plain_name};
 use anyhow::{Context, Result, ensure};
 use std::fs;
 use std::path::Path;

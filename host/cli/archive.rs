@@ -2,7 +2,7 @@
 
 use super::output::say;
 use super::scope::Scope;
-use crate::model::event::Content;
+use crate::domain::content::Key;
 use crate::store::spool;
 use anyhow::{Context, Result};
 use regex::Regex;
@@ -28,13 +28,12 @@ fn range(text: &str) -> Result<(usize, usize), &'static str> {
 pub fn print(scope: &Scope, Archive { id, lines, grep }: Archive) -> Result<()> {
     let (_, store) = scope.open()?;
     spool::drain(&store, usize::MAX)?;
-    let call =
-        store.event_called(&id)?.map(|event| event.content).filter(|call| !call.field(Content::ARCHIVE).is_empty());
+    let call = store.events().called(&id)?.map(|event| event.content).filter(|call| call.has(Key::Archive));
     let call = call.with_context(|| {
         format!("no output is archived as {id:?}\nhint: it may have been forgotten; run the command again")
     })?;
     let (first, last) = lines.unwrap_or((1, usize::MAX));
-    let wanted = (1..).zip(call.field(Content::ARCHIVE).lines()).filter(|(number, _)| (first..=last).contains(number));
+    let wanted = (1..).zip(call.get(Key::Archive).lines()).filter(|(number, _)| (first..=last).contains(number));
     let shown = wanted.filter_map(|(number, line)| {
         grep.as_ref().map_or(Some(line.into()), |pattern| pattern.is_match(line).then(|| format!("{number}:{line}")))
     });

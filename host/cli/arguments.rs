@@ -1,5 +1,7 @@
+use super::scope::{Options, record_id};
+use crate::domain::ids::RecordId;
 use crate::search::criteria::Criteria;
-use clap::{Args, Parser, Subcommand};
+use clap::{Parser, Subcommand};
 use std::path::PathBuf;
 
 /// Project memory for Claude Code
@@ -10,23 +12,6 @@ pub struct Arguments {
     pub command: Command,
     #[command(flatten)]
     pub options: Options,
-}
-
-#[derive(Args)]
-#[command(next_help_heading = "Common options")]
-pub struct Options {
-    /// A project's path or folder name [default: the working directory's]
-    #[arg(long, global = true, value_name = "PROJECT")]
-    pub project: Option<String>,
-    /// Act on every project
-    #[arg(long, global = true, conflicts_with = "project")]
-    pub all_projects: bool,
-    /// Print JSON
-    #[arg(long, global = true)]
-    pub json: bool,
-    /// Do not ask for confirmation
-    #[arg(long, short, global = true)]
-    pub yes: bool,
 }
 
 #[derive(Subcommand)]
@@ -57,7 +42,7 @@ pub enum Command {
     /// List the observations around a record
     Timeline {
         #[arg(value_parser = record_id)]
-        id: i64,
+        id: RecordId,
         /// How many earlier ones
         #[arg(long, default_value_t = 5, value_name = "N")]
         before: usize,
@@ -68,7 +53,7 @@ pub enum Command {
     /// Print whole records
     Get {
         #[arg(required = true, value_name = "ID", value_parser = record_id, value_delimiter = ',')]
-        ids: Vec<i64>,
+        ids: Vec<RecordId>,
         /// Add the prompts and replies behind each
         #[arg(long)]
         source: bool,
@@ -78,17 +63,17 @@ pub enum Command {
     /// Keep a record in the index for good
     Pin {
         #[arg(value_parser = record_id)]
-        id: i64,
+        id: RecordId,
     },
     /// Let a pinned record age again
     Unpin {
         #[arg(value_parser = record_id)]
-        id: i64,
+        id: RecordId,
     },
     /// Replace what an observation says
     Correct {
         #[arg(value_parser = record_id)]
-        id: i64,
+        id: RecordId,
         #[command(flatten)]
         wording: super::memory::Wording,
     },
@@ -102,7 +87,7 @@ pub enum Command {
     Resume,
     /// Read or change settings
     #[command(subcommand)]
-    Config(Config),
+    Config(super::control::Config),
     /// Bring memory in
     #[command(subcommand)]
     Import(Import),
@@ -194,25 +179,4 @@ pub enum Import {
     },
     /// What `daybook export` wrote; - is stdin
     File { file: PathBuf },
-}
-
-#[derive(Subcommand)]
-pub enum Config {
-    /// Print one setting
-    Get { key: String },
-    /// Change one setting; a list is written a,b,c
-    Set {
-        key: String,
-        #[arg(allow_hyphen_values = true)]
-        value: String,
-    },
-    /// Put one setting back to its default
-    Unset { key: String },
-    /// Print every setting
-    List,
-}
-
-/// Ids are shown as `#41`, and may be given back that way.
-pub fn record_id(text: &str) -> Result<i64, &'static str> {
-    text.trim_start_matches('#').parse().map_err(|_| "an id is a number, such as 41")
 }

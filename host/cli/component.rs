@@ -6,7 +6,7 @@ use super::scope::Scope;
 use crate::catalog::manage::Expected;
 use crate::catalog::source::Source;
 use crate::catalog::{Catalog, Grant, scaffold};
-use crate::model::component::Role;
+use crate::domain::component::Role;
 use crate::settings::Settings;
 use crate::settings::policy::{Digest, Key};
 use crate::store::Store;
@@ -115,7 +115,7 @@ fn new(folder: &Path, role: Role) -> Result<()> {
 
 /// A name that is not installed gets that said, and not that it is no file.
 fn source_of(text: &str) -> Result<Source> {
-    let is_name = crate::model::component::is_plain_name(&text.replace('_', "-")) && !Path::new(text).is_file();
+    let is_name = crate::domain::component::is_plain_name(&text.replace('_', "-")) && !Path::new(text).is_file();
     anyhow::ensure!(
         !is_name,
         "there is no component or file called {text:?}\nhint: `daybook component list` shows the names"

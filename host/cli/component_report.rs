@@ -3,7 +3,7 @@
 use super::output::{self, say};
 use crate::catalog::contract::Check;
 use crate::catalog::listing::Listed;
-use crate::model::component::{Capability, Role};
+use crate::domain::component::{Capability, Role};
 use anyhow::{Result, ensure};
 
 pub fn table(all: &[Listed]) -> Result<()> {

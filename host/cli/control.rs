@@ -1,6 +1,5 @@
 //! Commands that change how Daybook behaves.
 
-use super::arguments::Config;
 use super::output::{self, say};
 use super::scope::Scope;
 use crate::base::clock;
@@ -48,6 +47,22 @@ pub fn resume(scope: &Scope) -> Result<()> {
         bail!(notice);
     }
     say(format!("Recording is on in {}.", name(&places)))
+}
+
+#[derive(clap::Subcommand)]
+pub enum Config {
+    /// Print one setting
+    Get { key: String },
+    /// Change one setting; a list is written a,b,c
+    Set {
+        key: String,
+        #[arg(allow_hyphen_values = true)]
+        value: String,
+    },
+    /// Put one setting back to its default
+    Unset { key: String },
+    /// Print every setting
+    List,
 }
 
 pub fn config(scope: &Scope, action: Config) -> Result<()> {

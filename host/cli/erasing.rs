@@ -1,12 +1,12 @@
 //! `forget`, and showing what it or `prune` will erase.
 
-use super::arguments::record_id;
 use super::output::{self, say};
-use super::scope::Scope;
+use super::scope::{Scope, record_id};
 use crate::base::text::{clip, count, one_line};
 use crate::control::forget::{self, Plan, Target};
 use crate::control::phrase::Phrase;
-use crate::model::memory::Record;
+use crate::domain::ids::RecordId;
+use crate::domain::memory::Record;
 use crate::store::{Row, Store, replacing};
 use anyhow::{Result, ensure};
 use serde_json::json;
@@ -18,7 +18,7 @@ const MOST_SHOWN: usize = 15;
 pub struct Forget {
     /// A summary's id stands for its whole session
     #[arg(value_name = "ID", value_parser = record_id, value_delimiter = ',', conflicts_with_all = ["session", "matching"])]
-    ids: Vec<i64>,
+    ids: Vec<RecordId>,
     /// A session's id, or the start of it
     #[arg(long, conflicts_with = "matching")]
     session: Option<String>,
@@ -66,7 +66,7 @@ pub fn show(scope: &Scope, plan: &Plan, in_full: bool) -> Result<()> {
 
 fn target(scope: &Scope, store: &Store, Forget { ids, session, matching, .. }: Forget) -> Result<Target> {
     let place = scope.options.project.as_ref().map(|_| scope.place(store)).transpose()?;
-    let named = place.map(|place| store.settle_project(&place)).transpose()?.map(|project| project.id);
+    let named = place.map(|place| store.projects().settle(&place)).transpose()?.map(|project| project.id);
     Ok(match (session, matching) {
         _ if !ids.is_empty() => Target::Records(ids),
         (Some(session), _) => Target::Session(session),
@@ -84,7 +84,8 @@ fn target(scope: &Scope, store: &Store, Forget { ids, session, matching, .. }: F
 
 pub fn forget(scope: &Scope, arguments: Forget) -> Result<()> {
     let (settings, store) = scope.open()?;
-    let is_single = |&id: &i64| store.memory(id).ok().flatten().is_some_and(|it| it.row.record != Record::Summary);
+    let is_single =
+        |&id: &RecordId| store.memories().get(id).ok().flatten().is_some_and(|it| it.row.record != Record::Summary);
     let (is_dry_run, is_plain) = (arguments.dry_run, !arguments.ids.is_empty() && arguments.ids.iter().all(is_single));
     let plan = forget::plan(&scope.home, &settings, &store, &target(scope, &store, arguments)?)?;
     let ids = |rows: Vec<&Row>| rows.iter().map(|row| row.id).collect::<Vec<_>>();

@@ -2,16 +2,16 @@
 
 use super::output::{self, progress_bar, say, with_progress};
 use super::scope::Scope;
+use crate::agent;
 use crate::base::home::Home;
 use crate::base::text::count;
 use crate::base::trouble;
-use crate::capture::backlog::{self, Backlog};
+use crate::brief::briefing;
+use crate::capture::backlog::Backlog;
 use crate::catalog::Catalog;
-use crate::claude;
 use crate::distil::{queue, redo};
 use crate::files::upkeep;
 use crate::llm::upgrade;
-use crate::recall::briefing;
 use crate::scrub::Scrubbers;
 use crate::semantic::backfill;
 use crate::settings::Settings;
@@ -78,7 +78,7 @@ pub fn rewrite(scope: &Scope) -> Result<()> {
     ))?;
     upgrade::request(&store, &sessions)?;
     process(scope)?;
-    match store.chores(crate::store::Chores::FOR_MODEL)?.len() {
+    match store.upkeep().chores(crate::store::Chores::FOR_MODEL)?.len() {
         0 => say("Done."),
         left => say(format!("{} will follow later; `daybook status` says why.", count(left, "session"))),
     }
@@ -90,7 +90,7 @@ pub fn rebuild(scope: &Scope) -> Result<()> {
     let cleaned = with_progress("Scrubbing", |progress| redo::scrub_again(&scope.home, &settings, project, progress))?;
     fail_if_any(&distil(&scope.home, &settings)?, "session")?;
     embed(&scope.home)?;
-    let observations = store.counts()?.observations;
+    let observations = store.activity().counts()?.observations;
     if scope.options.json {
         return output::json(&serde_json::json!({ "events_cleaned": cleaned, "observations": observations }));
     }
@@ -132,7 +132,7 @@ pub fn transcripts(scope: &Scope, folder: Option<PathBuf>) -> Result<()> {
             bail!("there is no {}\nhint: pass a folder of .jsonl transcripts", folder.display())
         }
         Some(folder) => std::path::absolute(folder)?,
-        None => claude::config_folder()?.join("projects"),
+        None => agent::DEFAULT.history()?,
     };
     let home = &scope.home;
     let (mut settings, store) = scope.open()?;
@@ -143,13 +143,13 @@ pub fn transcripts(scope: &Scope, folder: Option<PathBuf>) -> Result<()> {
         }
         settings.capture.exclude_projects.extend(theirs.try_into().map_err(anyhow::Error::msg)?);
     }
-    let before = store.counts()?;
+    let before = store.activity().counts()?;
     // What hooks left waiting goes first, so that the transcripts find it in place.
     distil(home, &settings)?;
 
     let scrubbers = Scrubbers::load(&Catalog::open(home, &settings)?)?;
     let backlog = Backlog { home, settings: &settings, store: &store, scrubbers: &scrubbers };
-    let (mut files, observers) = (backlog::find(&root), claude_mem::observer_sessions());
+    let (mut files, observers) = (agent::DEFAULT.find_transcripts(&root), claude_mem::observer_sessions());
     files.retain(|file| file.file_stem().is_none_or(|session| !observers.contains(&*session.to_string_lossy())));
     let size = |path: &PathBuf| path.metadata().map_or(0, |file| file.len());
     let bar = progress_bar("Reading", files.iter().map(size).sum());
@@ -168,7 +168,7 @@ pub fn transcripts(scope: &Scope, folder: Option<PathBuf>) -> Result<()> {
     drop(bar);
     errors.extend(distil(home, &settings)?);
 
-    let after = store.counts()?;
+    let after = store.activity().counts()?;
     let sessions = after.sessions.saturating_sub(before.sessions);
     let prompts = after.prompts.saturating_sub(before.prompts);
     let tool_calls = after.tool_calls.saturating_sub(before.tool_calls);

@@ -33,11 +33,11 @@ pub fn restore(scope: &Scope, file: &Path) -> Result<()> {
     refuse_project(scope)?;
     Settings::load(&scope.home)?;
     let has_content =
-        Store::open(&scope.home).and_then(|store| store.session_ids(None)).is_ok_and(|ids| !ids.is_empty());
+        Store::open(&scope.home).and_then(|store| store.sessions().ids(None)).is_ok_and(|ids| !ids.is_empty());
     let question = "Replace the store with this backup? The present one is set aside.";
     let set_aside = backups::restore(&scope.home, file, || if has_content { scope.confirm(question) } else { Ok(()) })?;
     catch_up(&scope.home)?;
-    let counts = Store::open(&scope.home)?.counts()?;
+    let counts = Store::open(&scope.home)?.activity().counts()?;
     if scope.options.json {
         return output::json(
             &json!({ "sessions": counts.sessions, "observations": counts.observations, "set_aside": set_aside.to_string_lossy() }),
@@ -80,7 +80,7 @@ pub fn prune(scope: &Scope, older_than: Option<u16>) -> Result<()> {
         erasing::show(scope, &plan, false)?;
         scope.confirm(&format!("Erase {extent}, for good?"))?;
     }
-    store.mark_unswept()?;
+    store.upkeep().mark_unswept()?;
     plan.carry_out(&scope.home, &settings, &store)?;
     catch_up(&scope.home)?;
     pruning::remove_leftovers(&scope.home, &settings)?;

@@ -2,12 +2,13 @@
 
 use super::output::{self, say};
 use super::scope::Scope;
+use crate::brief::record;
 use crate::control::amend;
 use crate::control::notes::{self, Note};
-use crate::model::event::Speaker;
-use crate::model::memory::Kind;
+use crate::domain::event::Speaker;
+use crate::domain::ids::RecordId;
+use crate::domain::memory::Kind;
 use crate::project::Place;
-use crate::recall::record;
 use crate::search::criteria;
 use crate::store::Store;
 use anyhow::Result;
@@ -30,13 +31,12 @@ pub struct Wording {
 
 impl Wording {
     fn into_note(self) -> Note {
-        // The client sets this in the shell where the model runs commands.
-        let speaker = if std::env::var_os("CLAUDECODE").is_some() { Speaker::Assistant } else { Speaker::User };
+        let speaker = if crate::agent::is_models_shell() { Speaker::Assistant } else { Speaker::User };
         Note { text: self.text.join(" "), title: self.title, speaker, kind: self.kind, files: self.files }
     }
 }
 
-fn report(scope: &Scope, store: &Store, id: i64, news: &str) -> Result<()> {
+fn report(scope: &Scope, store: &Store, id: RecordId, news: &str) -> Result<()> {
     let mut row = record::find(store, id)?.row;
     scope.checker(store).check(&mut row)?;
     if scope.options.json { output::json(&row) } else { say(format!("{news} #{}: {}", row.id, row.title)) }
@@ -48,13 +48,13 @@ pub fn remember(scope: &Scope, wording: Wording) -> Result<()> {
     report(scope, &store, notes::remember(&scope.home, &settings, place, wording.into_note())?, "Remembered")
 }
 
-pub fn pin(scope: &Scope, id: i64, is_pinned: bool) -> Result<()> {
+pub fn pin(scope: &Scope, id: RecordId, is_pinned: bool) -> Result<()> {
     let (settings, store) = scope.open()?;
     amend::pin(&scope.home, &settings, &store, &record::find(&store, id)?, is_pinned)?;
     report(scope, &store, id, if is_pinned { "Pinned" } else { "Unpinned" })
 }
 
-pub fn correct(scope: &Scope, id: i64, wording: Wording) -> Result<()> {
+pub fn correct(scope: &Scope, id: RecordId, wording: Wording) -> Result<()> {
     let (settings, store) = scope.open()?;
     amend::correct(&scope.home, &settings, &store, &record::find(&store, id)?, wording.into_note())?;
     report(scope, &store, id, "Corrected")

@@ -2,7 +2,7 @@
 
 use crate::base::clock;
 use crate::base::text::{clip, one_line, printable};
-use crate::model::memory::Status;
+use crate::domain::memory::Status;
 use crate::search::Snippet;
 use crate::store::Row;
 use anstyle::{AnsiColor, Style};

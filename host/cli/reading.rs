@@ -2,9 +2,10 @@
 
 use super::output;
 use super::scope::Scope;
+use crate::brief::fence;
+use crate::brief::record::{self, Whole};
+use crate::domain::ids::RecordId;
 use crate::files::Output;
-use crate::recall::fence;
-use crate::recall::record::{self, Whole};
 use crate::search::criteria::Criteria;
 use crate::search::{Request, Searcher};
 use crate::store::Row;
@@ -61,19 +62,18 @@ pub fn list(scope: &Scope, limit: usize, criteria: &Criteria) -> Result<()> {
     )
 }
 
-pub fn timeline(scope: &Scope, id: i64, before: usize, after: usize) -> Result<()> {
+pub fn timeline(scope: &Scope, id: RecordId, before: usize, after: usize) -> Result<()> {
     let (_, store) = scope.open()?;
-    let mut rows = store.around(&record::find(&store, id)?.row, before, after)?;
+    let mut rows = store.memories().around(&record::find(&store, id)?.row, before, after)?;
     scope.checker(&store).check_all(&mut rows)?;
     show(scope, &rows, "")
 }
 
-pub fn get(scope: &Scope, ids: &[i64], with_source: bool) -> Result<()> {
+pub fn get(scope: &Scope, ids: &[RecordId], with_source: bool) -> Result<()> {
     let (_, store) = scope.open()?;
-    // The client sets this in the shell where the model runs commands.
-    let is_for_model = std::env::var_os("CLAUDECODE").is_some();
+    let is_for_model = crate::agent::is_models_shell();
     if is_for_model {
-        store.note_reading(ids);
+        store.activity().note_reading(ids);
     }
     let mut checker = scope.checker(&store);
     let records = ids

@@ -4,7 +4,7 @@ use super::output::{self, say};
 use super::scope::Scope;
 use crate::base::text::{count, printable};
 use crate::project::Place;
-use crate::setup::doctor::{self, Verdict};
+use crate::setup::doctor::{self, Health};
 use crate::setup::status::Status;
 use crate::store::{Injected, Store};
 use anstyle::AnsiColor;
@@ -66,14 +66,14 @@ pub fn doctor(scope: &Scope) -> Result<()> {
     }
     for check in checks.iter().filter(|_| !scope.options.json) {
         let (word, colour) = match check.verdict {
-            Verdict::Ok => ("ok", AnsiColor::Green),
-            Verdict::Warning => ("warning", AnsiColor::Yellow),
-            Verdict::Problem => ("problem", AnsiColor::Red),
+            Health::Ok => ("ok", AnsiColor::Green),
+            Health::Warning => ("warning", AnsiColor::Yellow),
+            Health::Problem => ("problem", AnsiColor::Red),
         };
         let (style, detail) = (colour.on_default(), printable(&check.detail).replace('\n', &format!("\n{:23}", "")));
         output::styled(&format!("{style}{word:9}{style:#}{:14}{detail}", check.name))?;
     }
-    let problems = checks.iter().filter(|check| check.verdict == Verdict::Problem).count();
+    let problems = checks.iter().filter(|check| check.verdict == Health::Problem).count();
     ensure!(problems == 0, "found {}", count(problems, "problem"));
     Ok(())
 }

@@ -1,7 +1,7 @@
 //! What a command acts on: the data folder, and one project or all.
 
-use super::arguments::Options;
 use crate::base::home::Home;
+use crate::domain::ids::{ProjectId, RecordId};
 use crate::project::Place;
 use crate::search::Request;
 use crate::search::criteria::Criteria;
@@ -10,6 +10,23 @@ use crate::store::Store;
 use crate::verdict::Checker;
 use anyhow::{Context, Result, ensure};
 use std::io::{IsTerminal, Write};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Common options")]
+pub struct Options {
+    /// A project's path or folder name [default: the working directory's]
+    #[arg(long, global = true, value_name = "PROJECT")]
+    pub project: Option<String>,
+    /// Act on every project
+    #[arg(long, global = true, conflicts_with = "project")]
+    pub all_projects: bool,
+    /// Print JSON
+    #[arg(long, global = true)]
+    pub json: bool,
+    /// Do not ask for confirmation
+    #[arg(long, short, global = true)]
+    pub yes: bool,
+}
 
 pub struct Scope {
     pub home: Home,
@@ -23,7 +40,7 @@ impl Scope {
 
     pub fn place(&self, store: &Store) -> Result<Place> {
         match &self.options.project {
-            Some(wanted) => store.place_called(wanted),
+            Some(wanted) => store.projects().place_called(wanted),
             None => {
                 Ok(Place::of(&std::env::current_dir().context("the working directory is gone\nhint: pass --project")?))
             }
@@ -36,10 +53,11 @@ impl Scope {
     }
 
     /// The id of a project of which something is recorded.
-    pub fn project(&self, store: &Store) -> Result<i64> {
+    pub fn project(&self, store: &Store) -> Result<ProjectId> {
         let place = self.place(store)?;
         Ok(store
-            .find_project(&place)?
+            .projects()
+            .find(&place)?
             .with_context(|| format!("nothing is recorded for {}\nhint: pass --project or --all-projects", place.root))?
             .id)
     }
@@ -47,7 +65,8 @@ impl Scope {
     /// Every place of the chosen project, the nearest first.
     pub fn places(&self, store: &Store) -> Result<Vec<Place>> {
         let place = self.place(store)?;
-        let others = store.find_project(&place)?.map_or(Ok(Vec::new()), |project| store.places_of(project.id))?;
+        let others =
+            store.projects().find(&place)?.map_or(Ok(Vec::new()), |project| store.projects().places_of(project.id))?;
         Ok([place].into_iter().chain(others).collect())
     }
 
@@ -78,4 +97,9 @@ impl Scope {
         let wider = if self.options.all_projects { "" } else { " in this project; --all-projects looks in the others" };
         super::output::remark(&format!("{what}{wider}."));
     }
+}
+
+/// Ids are shown as `#41`, and may be given back that way.
+pub fn record_id(text: &str) -> Result<RecordId, &'static str> {
+    text.trim_start_matches('#').parse().map(RecordId).map_err(|_| "an id is a number, such as 41")
 }

@@ -4,7 +4,7 @@ use super::output;
 use super::scope::Scope;
 use crate::search::criteria::Criteria;
 use crate::search::{Order, Request, Searcher};
-use crate::semantic::Model;
+use crate::semantic::EmbeddingModel;
 use anyhow::{Result, ensure};
 
 #[derive(clap::Args)]
@@ -40,7 +40,7 @@ pub fn search(scope: &Scope, search: Search) -> Result<()> {
     let mut searcher = Searcher::default();
     if !keyword
         && query.is_some()
-        && let Err(error) = Model::chosen(&settings).and_then(|model| searcher.use_model(&scope.home, model))
+        && let Err(error) = EmbeddingModel::chosen(&settings).and_then(|model| searcher.use_model(&scope.home, model))
     {
         output::remark(&format!("warning: searching by keyword only: {error:#}"));
     }
@@ -60,9 +60,7 @@ pub fn search(scope: &Scope, search: Search) -> Result<()> {
 
 pub fn mcp(Scope { home, options }: Scope) -> Result<()> {
     let named = options.all_projects.then(|| "*".into()).or(options.project);
-    let project = match named.or(std::env::var("CLAUDE_PROJECT_DIR").ok().filter(|folder| !folder.is_empty())) {
-        Some(project) => project,
-        None => std::env::current_dir()?.to_string_lossy().into(),
-    };
+    let folder = || crate::agent::DEFAULT.project_folder().map_or_else(std::env::current_dir, Ok);
+    let project = named.map_or_else(|| folder().map(|folder| folder.to_string_lossy().into()), Ok)?;
     crate::mcp::serve(home, project)
 }

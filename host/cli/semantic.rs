@@ -2,7 +2,7 @@
 
 use super::output::{progress_bar, say, with_progress};
 use super::scope::Scope;
-use crate::semantic::{Embedder, Model, backfill, fetch};
+use crate::semantic::{Embedder, EmbeddingModel, backfill, fetch};
 use crate::settings::{Settings, edit};
 use anyhow::Result;
 use std::path::PathBuf;
@@ -32,9 +32,9 @@ pub fn run(scope: &Scope, action: Action) -> Result<()> {
         return say("Search is by keyword alone. The model and its vectors are removed.");
     };
     let model = match (&model, &from) {
-        (Some(name), _) => Model::named(name)?,
+        (Some(name), _) => EmbeddingModel::named(name)?,
         (None, Some(folder)) => fetch::model_in(folder)?,
-        (None, None) => Model::chosen(&settings).ok().flatten().unwrap_or(&Model::ALL[0]),
+        (None, None) => EmbeddingModel::chosen(&settings).ok().flatten().unwrap_or(&EmbeddingModel::ALL[0]),
     };
     let bar = progress_bar(model.name, model.files.iter().map(|file| file.bytes).sum());
     fetch::fetch(home, &settings, model, from.as_deref(), &|bytes| bar.inc(bytes))?;

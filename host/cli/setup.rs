@@ -2,8 +2,9 @@
 
 use super::output::{DIM, say, styled};
 use super::scope::Scope;
+use crate::agent::claude::demo;
 use crate::settings::Settings;
-use crate::setup::{demo, install};
+use crate::setup::install;
 use anyhow::{Context, Result};
 
 pub fn install(scope: &Scope, import: bool) -> Result<()> {

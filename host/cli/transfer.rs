@@ -36,10 +36,10 @@ pub struct Sync {
 fn import(scope: &Scope, bring_in: impl FnOnce(&Settings, &Store) -> Result<(Value, Vec<String>)>) -> Result<()> {
     let (settings, store) = scope.open()?;
     catch_up(&scope.home)?;
-    let before = store.counts()?;
+    let before = store.activity().counts()?;
     let brought = bring_in(&settings, &store);
     catch_up(&scope.home)?;
-    let ((mut report, remarks), after) = (brought?, store.counts()?);
+    let ((mut report, remarks), after) = (brought?, store.activity().counts()?);
     let added = [
         ("sessions", "session", after.sessions.saturating_sub(before.sessions)),
         ("prompts", "prompt", after.prompts.saturating_sub(before.prompts)),
@@ -137,6 +137,12 @@ pub fn export(scope: &Scope, file: Option<PathBuf>) -> Result<()> {
     let mut staged = crate::base::home::stage(&std::path::absolute(&file)?, &[])
         .with_context(|| format!("cannot write {}", file.display()))?;
     let sessions = portable::export(&scope.home, &settings, &store, project, &mut BufWriter::new(&mut staged))?;
+    let hint = "hint: `daybook status` says if the store was damaged; or name another file";
+    ensure!(
+        sessions > 0 || !file.exists(),
+        "the store has no sessions, so {} is left as it is\n{hint}",
+        file.display()
+    );
     staged.persist(&file).with_context(|| format!("cannot write {}", file.display()))?;
     say(format!("Exported {} to {}.", count(sessions, "session"), file.display()))
 }
@@ -164,13 +170,24 @@ pub fn sync(scope: &Scope, Sync { remote, team, name, remove }: Sync) -> Result<
             .then(|| name.or_else(by_git).context("your teammates need a name for you\nhint: pass --name"))
             .transpose()?;
         // Named again with no options, it stays what it was.
-        let known = remotes.into_iter().find(|known| known.url == url && place.is_none());
+        let is_kept = |known: &Remote| place.is_none() && (!scope.options.all_projects || known.author.is_some());
+        let known = remotes.into_iter().find(|known| known.url == url && is_kept(known));
         remotes = vec![known.unwrap_or(Remote { url, place, author })];
+    } else if scope.options.project.is_some() {
+        let place = scope.place(&store)?;
+        remotes.retain(|remote| remote.place.as_ref().is_some_and(|its| its.is_same(&place)));
+        ensure!(
+            !remotes.is_empty(),
+            "no remote is for that project alone\nhint: run `daybook sync URL --project PROJECT`"
+        );
     }
     ensure!(!remotes.is_empty(), "there is no remote to sync with\nhint: run `daybook sync URL`");
     catch_up(home)?;
     let mut outcomes = Vec::new();
     for remote in remotes {
+        if let Some(place) = remote.place.as_ref().filter(|_| scope.options.project.is_some()) {
+            output::remark(&format!("{} gets the project in {}, and no other.", remote.shown(), place.root));
+        }
         let outcome = sync::run(home, &settings, &store, &remote);
         catch_up(home)?;
         outcomes.push(outcome.with_context(|| format!("cannot sync with {}", remote.shown()))?);

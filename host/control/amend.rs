@@ -5,9 +5,9 @@ use crate::base::clock;
 use crate::base::home::Home;
 use crate::base::text::one_line;
 use crate::catalog::Catalog;
+use crate::domain::content::{Content, Key, Raw};
+use crate::domain::memory::{Amending, Record};
 use crate::files::upkeep;
-use crate::model::event::Content;
-use crate::model::memory::{Amending, Record};
 use crate::scrub::{Scrubbed, Scrubbers};
 use crate::settings::Settings;
 use crate::store::{Amendment, Chores, Store, Stored};
@@ -21,7 +21,7 @@ fn amend(
     kind: Amending,
     content: Scrubbed<Content>,
 ) -> Result<()> {
-    store.amend(&Amendment {
+    store.amendments().put(&Amendment {
         event: target.memory.events[0],
         record: target.row.record,
         kind,
@@ -29,15 +29,15 @@ fn amend(
         content,
     })?;
     super::distil_now(home, settings, store, &target.row.session_id)?;
-    if let Some(session) = store.session(&target.row.session_id)?.filter(|_| kind != Amending::Pin) {
-        store.add_chores(session.id, Chores::SAVE_CONTEXT)?;
+    if let Some(session) = store.sessions().named(&target.row.session_id)?.filter(|_| kind != Amending::Pin) {
+        store.upkeep().add_chores(session.id, Chores::SAVE_CONTEXT)?;
         upkeep::run(home, settings, store)?;
     }
     Ok(())
 }
 
 fn mark(home: &Home, settings: &Settings, text: &str) -> Result<Scrubbed<Content>> {
-    Ok(Scrubbers::load(&Catalog::open(home, settings)?)?.scrub(vec![Content::of(text)])?.remove(0))
+    Scrubbers::load(&Catalog::open(home, settings)?)?.scrub_one(Raw(Content::of(text)))
 }
 
 /// A pinned record is always in the index.
@@ -68,12 +68,13 @@ pub fn correct(home: &Home, settings: &Settings, store: &Store, target: &Stored,
         note.text.clear();
     }
     let mut content = if note.text.is_empty() { latest_correction(store, target)? } else { Content::default() };
-    content.set("importance", row.importance.max(60).to_string());
+    content.set(Key::Importance, row.importance.max(60).to_string());
     amend(home, settings, store, target, Amending::Correction, note.scrubbed(home, settings, content)?)
 }
 
 fn latest_correction(store: &Store, target: &Stored) -> Result<Content> {
-    let amendments = store.session(&target.row.session_id)?.map_or(Ok(Vec::new()), |it| store.amendments(it.id))?;
+    let amendments =
+        store.sessions().named(&target.row.session_id)?.map_or(Ok(Vec::new()), |it| store.amendments().of(it.id))?;
     let is_its = |it: &&Amendment| it.kind == Amending::Correction && target.memory.events.contains(&it.event);
     Ok(amendments.iter().rfind(is_its).map(|correction| (*correction.content).clone()).unwrap_or_default())
 }

@@ -25,6 +25,7 @@ pub fn back_up(home: &Home, store: &Store, target: Option<PathBuf>) -> Result<Pa
     ensure!(!file.exists(), "{} exists already\nhint: name another file, or a folder", file.display());
     let pauses: Vec<Pause> = Pauses::load(home)?.ended().collect();
     store
+        .upkeep()
         .back_up(&file, &[(PAUSES, serde_json::to_string(&pauses)?)])
         .with_context(|| format!("cannot write {}", file.display()))?;
     Ok(file)

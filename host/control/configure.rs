@@ -1,11 +1,11 @@
 //! `config set`, for the command line and the viewer alike: only a value that will take effect is written.
 
 use crate::base::home::Home;
+use crate::domain::memory::Record;
 use crate::files::Folder;
 use crate::llm;
-use crate::model::memory::Record;
 use crate::project::Place;
-use crate::semantic::Model;
+use crate::semantic::EmbeddingModel;
 use crate::settings::policy::Policy;
 use crate::settings::{Channel, Settings, edit};
 use crate::store::{Filter, Store};
@@ -14,7 +14,7 @@ use url::Url;
 
 pub fn check(home: &Home, key: &str, typed: &str) -> Result<()> {
     let (_, with_it) = edit::typed_as(key, typed)?;
-    Model::chosen(&with_it)?;
+    EmbeddingModel::chosen(&with_it)?;
     Folder::check_name(&with_it.files.folder)?;
     let url = with_it.llm.base_url.trim();
     ensure!(
@@ -63,7 +63,7 @@ pub fn check_index_filter(Settings { context, .. }: &Settings, store: &Store) ->
     let all = Filter::of(None, Record::Observation);
     let chosen = Filter { types: context.types.clone(), concepts: context.concepts.clone(), ..all.clone() };
     ensure!(
-        store.newest(&all, 1)?.is_empty() || !store.newest(&chosen, 1)?.is_empty(),
+        store.memories().newest(&all, 1)?.is_empty() || !store.memories().newest(&chosen, 1)?.is_empty(),
         "no observation so far has these types and concepts, so the index lists none\nhint: see context.types and context.concepts"
     );
     Ok(())

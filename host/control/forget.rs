@@ -3,14 +3,16 @@
 use super::phrase::Phrase;
 use crate::base::home::Home;
 use crate::base::lock::{Job, Lock};
+use crate::brief::record;
 use crate::distil::erasure::{self, Request};
 use crate::distil::queue::{self, Needed};
 use crate::distil::redo;
+use crate::domain::content::Content;
+use crate::domain::event::{EventKind, Withheld};
+use crate::domain::ids::{EventId, ProjectId, RecordId, SessionId};
+use crate::domain::memory::{Amending, Record};
 use crate::files::erasing::Change;
 use crate::files::{self, Output, upkeep};
-use crate::model::event::{Content, EventKind, Withheld};
-use crate::model::memory::{Amending, Record};
-use crate::recall::record;
 use crate::settings::Settings;
 use crate::store::{Amendment, Row, Store, spool};
 use anyhow::{Context, Result, bail, ensure};
@@ -18,13 +20,13 @@ use std::collections::{BTreeMap, HashSet};
 
 pub enum Target {
     /// A summary stands for its whole session.
-    Records(Vec<i64>),
+    Records(Vec<RecordId>),
     Session(String),
     /// `None` for every project.
-    Project(Option<i64>),
+    Project(Option<ProjectId>),
     Matching {
         phrase: Phrase,
-        project: Option<i64>,
+        project: Option<ProjectId>,
     },
 }
 
@@ -38,16 +40,16 @@ impl Plan {
     pub(super) fn of(
         (home, settings, store): (&Home, &Settings, &Store),
         sessions: Vec<erasure::Plan>,
-        strays: Option<(&Phrase, Option<i64>)>,
+        strays: Option<(&Phrase, Option<ProjectId>)>,
     ) -> Result<Self> {
         let mut named = Vec::new();
         for plan in &sessions {
-            named.extend(store.session_by_id(plan.erasure.session)?.map(|session| (session.id, session.uid)));
+            named.extend(store.sessions().by_id(plan.erasure.session)?.map(|session| (session.id, session.uid)));
         }
         let mut files = Vec::new();
-        for folder in store.outputs()? {
+        for folder in store.upkeep().outputs()? {
             let output = Output::at(home, settings, &folder);
-            let own_project = store.find_project(&output.place)?.map(|project| project.id);
+            let own_project = store.projects().find(&output.place)?.map(|project| project.id);
             let phrase = strays.filter(|(_, project)| project.is_none() || *project == own_project);
             let is_unwanted = |text: &str| phrase.is_some_and(|(phrase, _)| phrase.is_in(text));
             // A folder that cannot be read is reported when it comes to be written.
@@ -66,7 +68,7 @@ impl Plan {
 
     /// A correction counts as one.
     pub fn events(&self) -> usize {
-        let is_correction = |(.., kind): &&(i64, Record, Amending)| *kind == Amending::Correction;
+        let is_correction = |(.., kind): &&(EventId, Record, Amending)| *kind == Amending::Correction;
         let of_session = |plan: &erasure::Plan| {
             plan.erasure.events.len() + plan.erasure.amendments.iter().filter(is_correction).count()
         };
@@ -86,7 +88,7 @@ impl Plan {
         let _first = Lock::shared(home, Job::URGENT)?;
         let strays: Vec<String> = self.files.into_iter().flat_map(|change| change.strays).collect();
         let turn = Lock::wait(home, Job::QUEUE)?;
-        store.erase(self.sessions.iter().map(|plan| &plan.erasure), &strays)?;
+        store.upkeep().erase(self.sessions.iter().map(|plan| &plan.erasure), &strays)?;
         drop(turn);
         let sessions = self.sessions.iter().map(|plan| plan.erasure.session).collect();
         let distilled = queue::hurry(home, settings, Needed::These(&sessions));
@@ -98,25 +100,25 @@ impl Plan {
 }
 
 /// By session.
-type Requests<'a> = BTreeMap<i64, Request<'a>>;
+type Requests<'a> = BTreeMap<SessionId, Request<'a>>;
 
-fn whole_sessions<'a>(store: &Store, sessions: Vec<i64>) -> Result<Requests<'a>> {
+fn whole_sessions<'a>(store: &Store, sessions: Vec<SessionId>) -> Result<Requests<'a>> {
     let all_of = |session| {
-        let kept = store.outline(session)?.into_iter().filter(|slot| !slot.is_erased);
+        let kept = store.events().outline(session)?.into_iter().filter(|slot| !slot.is_erased);
         Ok((session, Request::of(kept.map(|slot| slot.event))))
     };
     sessions.into_iter().map(all_of).collect()
 }
 
-fn session_called(store: &Store, name: &str) -> Result<i64> {
-    match store.sessions_called(name)?[..] {
+fn session_called(store: &Store, name: &str) -> Result<SessionId> {
+    match store.sessions().beginning(name)?[..] {
         [(session, _)] => Ok(session),
         [] => bail!("there is no session {name:?}\nhint: `daybook list --json` shows session ids"),
         _ => bail!("several sessions begin with {name:?}\nhint: give more of the id"),
     }
 }
 
-fn records<'a>(store: &Store, ids: &[i64]) -> Result<Requests<'a>> {
+fn records<'a>(store: &Store, ids: &[RecordId]) -> Result<Requests<'a>> {
     let mut requests = Requests::new();
     for &id in ids {
         let target = record::find(store, id)?;
@@ -127,8 +129,8 @@ fn records<'a>(store: &Store, ids: &[i64]) -> Result<Requests<'a>> {
             target.row.id
         );
         let session = session_called(store, &target.row.session_id)?;
-        let (request, outline) = (requests.entry(session).or_default(), store.outline(session)?);
-        let own: HashSet<i64> = target.memory.events.into_iter().collect();
+        let (request, outline) = (requests.entry(session).or_default(), store.events().outline(session)?);
+        let own: HashSet<EventId> = target.memory.events.into_iter().collect();
         let from_it_on = || outline.iter().filter(|slot| !slot.is_erased).skip_while(|slot| !own.contains(&slot.event));
         let is_stated = from_it_on().next().is_some_and(|slot| slot.kind == EventKind::Memory);
         // The client's later titles and summaries may retell it.
@@ -142,14 +144,18 @@ fn records<'a>(store: &Store, ids: &[i64]) -> Result<Requests<'a>> {
     Ok(requests)
 }
 
-fn matching<'a>(store: &Store, sessions: Vec<i64>, has_phrase: &'a dyn Fn(&Content) -> bool) -> Result<Requests<'a>> {
+fn matching<'a>(
+    store: &Store,
+    sessions: Vec<SessionId>,
+    has_phrase: &'a dyn Fn(&Content) -> bool,
+) -> Result<Requests<'a>> {
     let mut requests = Requests::new();
     for session in sessions {
-        let events = store.events_between(session, i64::MIN, i64::MAX)?;
+        let events = store.events().between(session, i64::MIN, i64::MAX)?;
         let is_wanted = |amendment: &&Amendment| {
             matches!(amendment.kind, Amending::Correction | Amending::Rewrite) && has_phrase(&amendment.content)
         };
-        let amendments = store.amendments(session)?;
+        let amendments = store.amendments().of(session)?;
         let request = Request {
             amendments: amendments.iter().filter(is_wanted).map(|it| (it.event, it.record, it.kind)).collect(),
             is_unwanted: Some(has_phrase),
@@ -161,7 +167,7 @@ fn matching<'a>(store: &Store, sessions: Vec<i64>, has_phrase: &'a dyn Fn(&Conte
 }
 
 /// Takes in what is still waiting, which might otherwise bring it back. Erasing must work even if that does not.
-fn catch_up(home: &Home, settings: &Settings, store: &Store, sessions: &HashSet<i64>) -> Result<()> {
+fn catch_up(home: &Home, settings: &Settings, store: &Store, sessions: &HashSet<SessionId>) -> Result<()> {
     if let Err(error) = queue::hurry(home, settings, Needed::These(sessions)) {
         log::warn!("forgetting without distilling first: {error:#}");
         spool::drain(store, usize::MAX)?;
@@ -174,9 +180,9 @@ pub fn plan(home: &Home, settings: &Settings, store: &Store, target: &Target) ->
     let _first = Lock::shared(home, Job::URGENT)?;
     let phrase = if let Target::Matching { phrase, project } = target { Some((phrase, *project)) } else { None };
     let has_phrase = |content: &Content| phrase.is_some_and(|(phrase, _)| phrase.is_in_content(content));
-    let select = |known: Option<&HashSet<i64>>| {
+    let select = |known: Option<&HashSet<SessionId>>| {
         let sessions_of =
-            |project| known.map_or_else(|| store.session_ids(project), |ids| Ok(ids.iter().copied().collect()));
+            |project| known.map_or_else(|| store.sessions().ids(project), |ids| Ok(ids.iter().copied().collect()));
         let mut requests = match target {
             Target::Records(ids) => records(store, ids),
             Target::Session(name) => whole_sessions(store, vec![session_called(store, name)?]),
@@ -198,6 +204,6 @@ pub fn plan(home: &Home, settings: &Settings, store: &Store, target: &Target) ->
     Plan::of((home, settings, store), plans, phrase)
 }
 
-pub fn record(home: &Home, settings: &Settings, store: &Store, id: i64) -> Result<()> {
+pub fn record(home: &Home, settings: &Settings, store: &Store, id: RecordId) -> Result<()> {
     plan(home, settings, store, &Target::Records(vec![id]))?.carry_out(home, settings, store)
 }

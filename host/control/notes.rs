@@ -5,8 +5,10 @@ use crate::base::text::{clip, one_line};
 use crate::base::{clock, digest};
 use crate::capture::{is_recorded, live};
 use crate::catalog::Catalog;
-use crate::model::event::{Content, EventKind, Header, Speaker};
-use crate::model::memory::{Kind, Memory, Record};
+use crate::domain::content::{Content, Key, Raw};
+use crate::domain::event::{EventKind, Header, Speaker};
+use crate::domain::ids::{RecordId, SessionName};
+use crate::domain::memory::{Kind, Memory, Record};
 use crate::project::Place;
 use crate::scrub::{Scrubbed, Scrubbers, private};
 use crate::settings::Settings;
@@ -44,26 +46,25 @@ impl Note {
         if has_text {
             ensure!(!one_line(&self.text).is_empty(), "there is no text to keep");
             content.text = self.text.trim().into();
-            content.set("title", self.text);
+            content.set(Key::Title, self.text);
+            content.set(Key::Speaker, self.speaker.word());
         }
         if let Some(title) = self.title {
             ensure!(!one_line(&title).is_empty(), "the title is empty");
-            content.set("title", title);
+            content.set(Key::Title, title);
         }
-        content.set("speaker", self.speaker.word());
-        self.kind.into_iter().for_each(|kind| content.set("kind", kind.word()));
+        self.kind.into_iter().for_each(|kind| content.set(Key::Kind, kind.word()));
         if !self.files.is_empty() {
-            content.set("files", self.files.join("\n"));
+            content.set(Key::Files, self.files.join("\n"));
         }
-        Ok(Scrubbers::load(&Catalog::open(home, settings)?)?.scrub(vec![content])?.remove(0))
+        Scrubbers::load(&Catalog::open(home, settings)?)?.scrub_one(Raw(content))
     }
 }
 
 /// Stores it, and returns its session and its time.
-pub fn keep(home: &Home, settings: &Settings, place: Place, mut note: Note) -> Result<(String, i64)> {
+pub fn keep(home: &Home, settings: &Settings, place: Place, mut note: Note) -> Result<(SessionName, i64)> {
     ensure!(!note.text.is_empty(), "there is no text to keep");
-    let is_wanted =
-        place.root == Place::EVERYWHERE || is_recorded(&settings.for_project(&place.tree)?.settings, &place);
+    let is_wanted = place.is_everywhere() || is_recorded(&settings.for_project(&place.tree)?.settings, &place);
     ensure!(
         is_wanted,
         "{} is not recorded\nhint: see [capture] in config.toml and daybook.toml",
@@ -79,28 +80,20 @@ pub fn keep(home: &Home, settings: &Settings, place: Place, mut note: Note) -> R
         is_pinned: speaker == Speaker::User,
         ..Memory::new(Record::Observation, Vec::new())
     };
-    let header = Header {
-        kind: EventKind::Memory,
-        speaker,
-        at,
-        turn: None,
-        call: Some(uuid::Uuid::new_v4().to_string()),
-        record: None,
-    };
+    let header = Header { call: Some(uuid::Uuid::new_v4().to_string()), ..Header::new(EventKind::Memory, speaker, at) };
     let entries = vec![Entry { header, payload: Payload::Kept(note.scrubbed(home, settings, blank.to_content())?) }];
-    let session = format!("notes-{:.12}", digest([&place.root, &place.stamp]));
-    let delivery =
-        Delivery { session, place, transcript: None, tree: None, chores: 0, unread: false, guarded: false, entries };
+    let session = SessionName(format!("{}{:.12}", SessionName::NOTES, digest([&place.root, &place.stamp])));
+    let delivery = Delivery::new(session, place, entries);
     live::deliver(home, Store::open(home), &delivery)?;
     Ok((delivery.session, at))
 }
 
 /// Returns its id.
-pub fn remember(home: &Home, settings: &Settings, place: Place, note: Note) -> Result<i64> {
+pub fn remember(home: &Home, settings: &Settings, place: Place, note: Note) -> Result<RecordId> {
     let (session, at) = keep(home, settings, place, note)?;
     let store = Store::open(home)?;
     spool::drain(&store, usize::MAX)?;
     super::distil_now(home, settings, &store, &session)?;
-    let found = store.observations_of(&session, 20)?.into_iter().find(|row| row.created_at == at);
+    let found = store.memories().observations_of(&session, 20)?.into_iter().find(|row| row.created_at == at);
     Ok(found.context("the note is saved, but not indexed yet\nhint: run `daybook process`")?.id)
 }

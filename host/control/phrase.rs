@@ -1,14 +1,11 @@
 //! Text to forget by. It is looked for only in what people and tools wrote, never in Daybook's own labels.
 
 use crate::base::text::one_line;
-use crate::model::event::Content;
-use crate::model::memory::Kind;
+use crate::domain::content::{Content, Key, Source};
+use crate::domain::memory::Kind;
 use anyhow::{Result, ensure};
 use regex::Regex;
 
-/// The fields whose values Daybook or the client chose.
-const LABELS: [&str; 10] =
-    ["covers", "ending", "extra", "importance", "kind", "pinned", "record", "speaker", "tool", "type"];
 /// What git calls a first branch.
 const USUAL_BRANCHES: [&str; 2] = ["main", "master"];
 
@@ -35,12 +32,13 @@ impl Phrase {
     }
 
     pub fn is_in_content(&self, content: &Content) -> bool {
-        let is_in_field = |(key, value): &(String, String)| match key.as_str() {
-            "branch" => !USUAL_BRANCHES.contains(&value.as_str()) && self.is_in(value),
-            "concepts" => value.lines().any(|concept| Kind::from_word(concept).is_none() && self.is_in(concept)),
-            "todos" => value.lines().filter_map(|task| task.rsplit('\t').next()).any(|subject| self.is_in(subject)),
-            key => !LABELS.contains(&key) && !Content::MADE_BY_HOST.contains(&key) && self.is_in(value),
-        };
-        self.is_in(&content.text) || content.fields.iter().any(is_in_field)
+        content.values().any(|(key, value)| match key {
+            Some(Key::Branch) => !USUAL_BRANCHES.contains(&value) && self.is_in(value),
+            Some(Key::Concepts) => {
+                value.lines().any(|concept| Kind::from_word(concept).is_none() && self.is_in(concept))
+            }
+            Some(Key::Todos) => value.lines().filter_map(|task| task.rsplit('\t').next()).any(|it| self.is_in(it)),
+            _ => Source::of(key) == Source::Written && self.is_in(value),
+        })
     }
 }

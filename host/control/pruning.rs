@@ -4,7 +4,8 @@ use super::forget::Plan;
 use crate::base::home::Home;
 use crate::catalog::Catalog;
 use crate::distil::erasure::{self, Request};
-use crate::model::event::Withheld;
+use crate::domain::event::Withheld;
+use crate::domain::ids::{ProjectId, SessionId};
 use crate::settings::Settings;
 use crate::store::Store;
 use anyhow::Result;
@@ -17,9 +18,15 @@ use walkdir::WalkDir;
 const ABANDONED_AFTER: Duration = Duration::from_secs(3600);
 
 /// Erases nothing yet. Pinned records are spared.
-pub fn older_than(home: &Home, settings: &Settings, store: &Store, project: Option<i64>, time: i64) -> Result<Plan> {
-    let sessions = HashSet::<i64>::from_iter(store.session_ids(project)?);
-    let old = store.events_before(time, true)?.into_iter().filter(|(session, _)| sessions.contains(session));
+pub fn older_than(
+    home: &Home,
+    settings: &Settings,
+    store: &Store,
+    project: Option<ProjectId>,
+    time: i64,
+) -> Result<Plan> {
+    let sessions = HashSet::<SessionId>::from_iter(store.sessions().ids(project)?);
+    let old = store.events().before(time, true)?.into_iter().filter(|(session, _)| sessions.contains(session));
     let plans = old.map(|(session, events)| erasure::plan(store, session, Request::of(events), Withheld::Expired));
     Plan::of((home, settings, store), plans.collect::<Result<_>>()?, None)
 }

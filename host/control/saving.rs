@@ -17,7 +17,10 @@ pub fn save(home: &Home, settings: &Settings, store: &Store, output: &Output) ->
     if output.layout.is_recall && store.property(&recall::imported(&output.layout))?.is_empty() {
         recall::import(home, settings, store, output)?;
     }
-    let places = store.find_project(&output.place)?.map_or(Ok(Vec::new()), |project| store.places_of(project.id))?;
+    let places = store
+        .projects()
+        .find(&output.place)?
+        .map_or(Ok(Vec::new()), |project| store.projects().places_of(project.id))?;
     let is_here = |session: &Session| places.iter().chain([&output.place]).any(|place| place.is_same(&session.place));
     queue::hurry(home, settings, Needed::LatestOf(&is_here))?;
     upkeep::run(home, settings, store)?;

@@ -4,7 +4,7 @@
 use crate::base::home::Home;
 use crate::base::trouble;
 use crate::catalog::Catalog;
-use crate::model::component::Role;
+use crate::domain::component::Role;
 use crate::project::Place;
 use crate::sandbox::{Classifier, Guest, Summarizer};
 use crate::scrub::Scrubbers;

@@ -2,8 +2,11 @@
 
 use super::Components;
 use crate::base::text::{clip, one_line};
-use crate::model::event::{Content, EventKind, Header, Speaker};
-use crate::model::memory::{Amending, Kind, Memory, Record};
+use crate::domain::call::{Action, Call, Outcome};
+use crate::domain::content::{Content, Key};
+use crate::domain::event::{EventKind, Happening, Header, Speaker};
+use crate::domain::ids::EventId;
+use crate::domain::memory::{Amending, Kind, Memory, Record};
 use crate::project::Place;
 use crate::sandbox::{Draft, Work};
 use crate::store::{Amendment, Event, SettledObservation, Slot};
@@ -18,7 +21,7 @@ fn parts<'a>(events: impl IntoIterator<Item = &'a Event>) -> Vec<(&'a Header, &'
     events.into_iter().map(|event| (&event.header, &*event.content)).collect()
 }
 
-pub fn by_id(events: &[Event]) -> HashMap<i64, &Event> {
+pub fn by_id(events: &[Event]) -> HashMap<EventId, &Event> {
     events.iter().map(|event| (event.id, event)).collect()
 }
 
@@ -32,7 +35,7 @@ fn memory_of<'a>(record: Record, events: impl DoubleEndedIterator<Item = &'a Eve
     memory.created_at = events.clone().next().map_or(0, |event| event.header.at);
     memory.branch = events
         .rev()
-        .map(|event| event.content.field("branch"))
+        .map(|event| event.content.get(Key::Branch))
         .find(|branch| !branch.is_empty())
         .unwrap_or_default()
         .into();
@@ -42,11 +45,14 @@ fn memory_of<'a>(record: Record, events: impl DoubleEndedIterator<Item = &'a Eve
 fn evidence<'a>(draft: &'a Draft, events: &[Event]) -> Work<'a> {
     let mut work = Work { draft, prompts: Vec::new(), commands: Vec::new(), errors: Vec::new() };
     for Event { header, content, .. } in draft.events.iter().map(|&position| &events[position]) {
-        match (content.field("command"), content.field("outcome")) {
-            _ if header.kind.is_request() => work.prompts.push(clip(&content.text, EVIDENCE_COLUMNS)),
-            ("", _) => {}
-            (command, "ok") => work.commands.push(clip(command, EVIDENCE_COLUMNS)),
-            (_, "error") => work.errors.push(clip(&content.text, EVIDENCE_COLUMNS)),
+        let short = |text| clip(text, EVIDENCE_COLUMNS);
+        match Happening::of(header, content) {
+            Happening::Request(text) => work.prompts.push(short(text)),
+            Happening::Call(call @ Call { action: Action::Ran { command }, .. }) => match call.outcome {
+                Outcome::Ok => work.commands.push(short(command)),
+                Outcome::Error => work.errors.push(short(call.output)),
+                _ => {}
+            },
             _ => {}
         }
     }
@@ -125,7 +131,7 @@ pub fn exchange(turn: &[&Event], has_lost: bool) -> Option<Memory> {
         && opening.header.kind == EventKind::Command
         && !opening.content.text.contains(' ');
     let content = &opening.content;
-    let words = [content.field("command"), content.field("path"), &content.text, content.field("tool")]
+    let words = [content.get(Key::Command), content.get(Key::Path), &content.text, content.get(Key::Tool)]
         .into_iter()
         .find(|words| !words.trim().is_empty())?;
     let speaker = if opening.header.kind == EventKind::Tool { Speaker::Tool } else { opening.header.speaker };

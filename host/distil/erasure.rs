@@ -1,8 +1,10 @@
 //! Works out what erasing some events does to each record of their session, before anything is erased.
 
 use super::derive;
-use crate::model::event::{Content, EventKind, Withheld};
-use crate::model::memory::{Amending, Record};
+use crate::domain::content::Content;
+use crate::domain::event::{EventKind, Withheld};
+use crate::domain::ids::{EventId, SessionId};
+use crate::domain::memory::{Amending, Record};
 use crate::store::{Erasure, Event, Row, Store, Stored};
 use anyhow::Result;
 use std::collections::BTreeSet;
@@ -10,10 +12,10 @@ use std::collections::BTreeSet;
 /// What is to go from one session.
 #[derive(Default)]
 pub struct Request<'a> {
-    pub events: BTreeSet<i64>,
+    pub events: BTreeSet<EventId>,
     /// Further events, whose loss alone changes no observation's text.
-    pub incidental: BTreeSet<i64>,
-    pub amendments: Vec<(i64, Record, Amending)>,
+    pub incidental: BTreeSet<EventId>,
+    pub amendments: Vec<(EventId, Record, Amending)>,
     /// Picks text that no observation may keep.
     pub is_unwanted: Option<&'a dyn Fn(&Content) -> bool>,
 }
@@ -33,7 +35,7 @@ enum Fate {
 }
 
 impl Request<'_> {
-    pub fn of(events: impl IntoIterator<Item = i64>) -> Self {
+    pub fn of(events: impl IntoIterator<Item = EventId>) -> Self {
         Request { events: events.into_iter().collect(), ..Request::default() }
     }
 
@@ -41,7 +43,7 @@ impl Request<'_> {
         self.events.is_empty() && self.incidental.is_empty() && self.amendments.is_empty()
     }
 
-    fn erases(&self, event: i64) -> bool {
+    fn erases(&self, event: EventId) -> bool {
         self.events.contains(&event) || self.incidental.contains(&event)
     }
 
@@ -60,7 +62,7 @@ impl Request<'_> {
                 Some(_) => Fate::Revised,
             };
         }
-        let is_amended = |&(event, record, kind): &(i64, Record, Amending)| {
+        let is_amended = |&(event, record, kind): &(EventId, Record, Amending)| {
             let is_settlement = (record, kind) == (Record::Exchange, Amending::Rewrite);
             let record = if is_settlement { Record::Observation } else { record };
             record == row.record && memory.events.contains(&event)
@@ -82,8 +84,9 @@ fn is_stated(behind: &[&Event]) -> bool {
     behind.first().is_some_and(|event| event.header.kind == EventKind::Memory)
 }
 
-pub fn plan(store: &Store, session: i64, request: Request, reason: Withheld) -> Result<Plan> {
-    let (events, records) = (store.events_between(session, i64::MIN, i64::MAX)?, store.records_of(session)?);
+pub fn plan(store: &Store, session: SessionId, request: Request, reason: Withheld) -> Result<Plan> {
+    let (events, records) =
+        (store.events().between(session, i64::MIN, i64::MAX)?, store.memories().records_of(session)?);
     let by_id = derive::by_id(&events);
     let behind = |stored: &Stored| -> Vec<&Event> {
         stored.memory.events.iter().filter_map(|id| by_id.get(id).copied()).collect()

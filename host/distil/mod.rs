@@ -13,8 +13,10 @@ pub mod retention;
 pub mod trees;
 mod witness;
 
-use crate::model::event::EventKind;
-use crate::model::memory::{Memory, Record};
+use crate::domain::content::Raw;
+use crate::domain::event::EventKind;
+use crate::domain::ids::EventId;
+use crate::domain::memory::{Memory, Record};
 use crate::project::Place;
 use crate::store::{Event, Session, Settled, Slot, Store};
 use anyhow::Result;
@@ -27,12 +29,12 @@ const ATTEMPTS: usize = 4;
 /// Distils what is pending in a session. False if it changed meanwhile and must be read again.
 pub fn session(store: &Store, components: &Components, session: &Session) -> Result<bool> {
     let Some(pending_from) = session.pending_from else { return Ok(true) };
-    let (project, amendments) = (store.settle_project(&session.place)?, store.amendments(session.id)?);
-    let (outline, settled) = (store.outline(session.id)?, store.settled(&amendments)?);
+    let (project, amendments) = (store.projects().settle(&session.place)?, store.amendments().of(session.id)?);
+    let (outline, settled) = (store.events().outline(session.id)?, store.amendments().settled(&amendments)?);
     for span in chapters::of(&outline).into_iter().filter(|span| span.end > pending_from) {
         let slots = &outline
             [outline.partition_point(|slot| slot.at < span.start)..outline.partition_point(|slot| slot.at < span.end)];
-        let events = store.events_between(session.id, span.start, span.end)?;
+        let events = store.events().between(session.id, span.start, span.end)?;
         let (stated, happened): (Vec<Event>, Vec<Event>) =
             events.iter().cloned().partition(|event| event.header.kind == EventKind::Memory);
         let untold = untold(&happened, slots);
@@ -41,17 +43,17 @@ pub fn session(store: &Store, components: &Components, session: &Session) -> Res
         derive::amend(&mut memories, &amendments);
         let mut others = derive::exchanges(&happened, slots);
         if span.end == i64::MAX && !untold.is_empty() {
-            let earlier = store.observations_before(session.id, span.start)?;
+            let earlier = store.memories().observations_before(session.id, span.start)?;
             let all = earlier.iter().map(|stored| &stored.memory).chain(&memories);
             let observations = all.filter(|memory| memory.record == Record::Observation).collect();
-            let opening = store.first_prompt(session.id)?.filter(|prompt| prompt.header.at < span.start);
+            let opening = store.events().first_prompt(session.id)?.filter(|prompt| prompt.header.at < span.start);
             let context: Vec<&Event> = opening.iter().chain(&events).collect();
             others.splice(..0, derive::summary(components, &session.place, observations, &context)?);
         }
         derive::amend(&mut others, &amendments);
         memories.extend(others);
-        let memories = components.scrubbers.scrub(memories)?;
-        if !store.replace_memories(session, project.id, span, &events, &memories)? {
+        let memories = components.scrubbers.scrub(memories.into_iter().map(Raw).collect())?;
+        if !store.memories().replace(session, project.id, span, &events, &memories)? {
             return Ok(false);
         }
     }
@@ -61,7 +63,7 @@ pub fn session(store: &Store, components: &Components, session: &Session) -> Res
 /// Distils a session now, trying again a few times if it changes meanwhile.
 pub fn session_called(store: &Store, components: &Components, uid: &str) -> Result<()> {
     for _ in 0..ATTEMPTS {
-        if store.session(uid)?.map_or(Ok(true), |current| session(store, components, &current))? {
+        if store.sessions().named(uid)?.map_or(Ok(true), |current| session(store, components, &current))? {
             break;
         }
     }
@@ -83,7 +85,7 @@ fn observations(
     untold: &[Event],
 ) -> Result<Vec<Memory>> {
     let mut memories = derive::settled(components, place, &settled.observations, happened)?;
-    let taken: HashSet<&i64> = settled.observations.iter().flat_map(|observation| &observation.events).collect();
+    let taken: HashSet<&EventId> = settled.observations.iter().flat_map(|observation| &observation.events).collect();
     let is_open = |event: &&Event| event.header.at > settled.until && !taken.contains(&event.id);
     let open: Vec<Event> = untold.iter().filter(is_open).cloned().collect();
     if !open.is_empty() {
@@ -97,5 +99,5 @@ pub fn preview(components: &Components, place: &Place, events: &[Event]) -> Resu
     let observations = derive::observations(components, place, events)?;
     let summary =
         derive::summary(components, place, observations.iter().collect(), &events.iter().collect::<Vec<_>>())?;
-    Ok(components.scrubbers.scrub(summary.into_iter().collect())?.pop().map(|summary| (*summary).clone()))
+    Ok(components.scrubbers.scrub(summary.into_iter().map(Raw).collect())?.pop().map(|summary| (*summary).clone()))
 }

@@ -8,6 +8,7 @@ use crate::base::home::Home;
 use crate::base::lock::{Job, Lock};
 use crate::base::trouble;
 use crate::capture::backlog::Backlog;
+use crate::domain::ids::SessionId;
 use crate::settings::Settings;
 use crate::store::{self, Session, Store, replacing, spool};
 use anyhow::{Context, Error, Result, ensure};
@@ -23,7 +24,7 @@ const LATEST: usize = 20;
 /// The sessions that a command needs distilled. Of the others, only the transcripts are read.
 pub enum Needed<'a> {
     All,
-    These(&'a HashSet<i64>),
+    These(&'a HashSet<SessionId>),
     LatestOf(&'a dyn Fn(&Session) -> bool),
 }
 
@@ -34,7 +35,7 @@ struct Run<'a> {
     progress: &'a dyn Fn(usize, usize),
     components: Option<Components>,
     fingerprinted: HashSet<String>,
-    failed: HashSet<i64>,
+    failed: HashSet<SessionId>,
     errors: Vec<Error>,
 }
 
@@ -69,7 +70,7 @@ pub fn run_unless_running(home: &Home, settings: &Settings, after_each: &dyn Fn(
         after_each()?;
         drop(only_one);
         // Whoever found the lock held just now is counting on this instance to look again.
-        let waiting = Store::open(home)?.sessions_with_work()?;
+        let waiting = Store::open(home)?.sessions().with_work()?;
         if spool::files(home).is_empty() && waiting.iter().all(|session| run.failed.contains(&session.id)) {
             break;
         }
@@ -127,12 +128,12 @@ impl<'a> Run<'a> {
         let mut visited = self.failed.clone();
         for _ in 0..MOST_ROUNDS {
             self.turn().and_then(|_turn| spool::drain(store, usize::MAX))?;
-            let mut sessions = store.sessions_with_work()?;
+            let mut sessions = store.sessions().with_work()?;
             sessions.retain(|session| visited.insert(session.id));
             if sessions.is_empty() {
                 break;
             }
-            let to_distil: HashSet<i64> = match self.needed {
+            let to_distil: HashSet<SessionId> = match self.needed {
                 Needed::All => sessions.iter().map(|session| session.id).collect(),
                 Needed::These(ids) => ids.clone(),
                 Needed::LatestOf(is_meant) => {
@@ -151,7 +152,7 @@ impl<'a> Run<'a> {
     fn visit(&mut self, store: &Store, session: &Session, distils: bool) -> Result<()> {
         let _turn = self.turn()?;
         // Another run may have done it while this one waited.
-        let current = store.session(&session.uid)?.filter(|now| now.pending_from.is_some() || now.unread > 0);
+        let current = store.sessions().named(&session.uid)?.filter(|now| now.pending_from.is_some() || now.unread > 0);
         let Some(session) = current else { return Ok(()) };
         let components = match &self.components {
             Some(loaded) => loaded,
@@ -161,14 +162,14 @@ impl<'a> Run<'a> {
         match finish(&backlog, distils.then_some(components), &session) {
             Err(error) if store::is_damage(&error) => return Err(error),
             Err(error) => {
-                store.mark_failed(&session)?;
+                store.sessions().mark_failed(&session)?;
                 self.failed.insert(session.id);
                 let message = format!("{error:#}. The session is kept; `daybook process` tries it again.");
                 trouble::report(self.home, "process", &message);
                 self.errors.push(error);
             }
             Ok(()) if self.fingerprinted.insert(session.place.root.clone()) => {
-                store.complete_fingerprint(store.settle_project(&session.place)?.id, &session.place)?;
+                store.projects().complete_fingerprint(store.projects().settle(&session.place)?.id, &session.place)?;
             }
             Ok(()) => {}
         }
@@ -178,8 +179,8 @@ impl<'a> Run<'a> {
 
 /// Reads the transcript even unasked, because Stop may never have come. With `components`, it distils too.
 fn finish(backlog: &Backlog, components: Option<&Components>, session: &Session) -> Result<()> {
-    let read = backlog.catch_up(session).and_then(|()| backlog.store.mark_read(session));
-    if let Some(current) = backlog.store.session(&session.uid)? {
+    let read = backlog.catch_up(session).and_then(|()| backlog.store.sessions().mark_read(session));
+    if let Some(current) = backlog.store.sessions().named(&session.uid)? {
         super::witness::record(backlog.home, backlog.store, backlog.scrubbers, &current)?;
     }
     // What the hooks stored is distilled even if the transcript could not be read.
@@ -187,6 +188,14 @@ fn finish(backlog: &Backlog, components: Option<&Components>, session: &Session)
         super::session_called(backlog.store, components, &session.uid)?;
     }
     read
+}
+
+/// For a hook, unless the user has turned that off.
+pub fn process_later(home: &Home, settings: &Settings) {
+    let start = || start_in_background(&std::env::current_exe()?, home);
+    if let Some(Err(error)) = settings.process.background.then(start) {
+        trouble::report(home, "process", &format!("`daybook process` could not be started: {error:#}"));
+    }
 }
 
 /// Starts `program process` detached, so that it outlives the hook and the client.

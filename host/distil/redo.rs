@@ -4,6 +4,7 @@ use super::{Components, chapters, queue};
 use crate::base::home::Home;
 use crate::base::lock::{Job, Lock};
 use crate::catalog::empty_scratch_folders;
+use crate::domain::ids::ProjectId;
 use crate::settings::Settings;
 use crate::store::{Amendment, Event, Store, spool};
 use anyhow::Result;
@@ -12,48 +13,48 @@ use anyhow::Result;
 pub fn scrub_again(
     home: &Home,
     settings: &Settings,
-    project: Option<i64>,
+    project: Option<ProjectId>,
     progress: &dyn Fn(usize, usize),
 ) -> Result<usize> {
     let (store, components) = (Store::open(home)?, Components::load(home, settings)?);
     spool::drain(&store, usize::MAX)?;
-    let (sessions, mut cleaned) = (store.session_ids(project)?, 0);
+    let (sessions, mut cleaned) = (store.sessions().ids(project)?, 0);
     for (done, &session) in sessions.iter().enumerate() {
         progress(done, sessions.len());
         let _turn = queue::patient_turn(home)?;
-        for span in chapters::of(&store.outline(session)?) {
-            let events = store.events_between(session, span.start, span.end)?;
+        for span in chapters::of(&store.events().outline(session)?) {
+            let events = store.events().between(session, span.start, span.end)?;
             let contents =
                 components.scrubbers.scrub_again(events.iter().map(|event| event.content.clone()).collect())?;
             let changed = events.into_iter().zip(contents).filter(|(event, content)| *event.content != **content);
             let changed: Vec<Event> = changed.map(|(event, content)| Event { content, ..event }).collect();
             if !changed.is_empty() {
-                store.replace_contents(session, &changed)?;
+                store.upkeep().replace_contents(session, &changed)?;
                 cleaned += changed.len();
             }
         }
-        for amendment in store.amendments(session)? {
+        for amendment in store.amendments().of(session)? {
             let content = components.scrubbers.scrub_again(vec![amendment.content.clone()])?.remove(0);
-            store.amend(&Amendment { content, ..amendment })?;
+            store.amendments().put(&Amendment { content, ..amendment })?;
         }
-        store.requeue(session)?;
+        store.upkeep().requeue(session)?;
     }
     // A scrubber may find something in derived text alone.
-    store.mark_unswept()?;
+    store.upkeep().mark_unswept()?;
     Ok(cleaned)
 }
 
 /// Removes the last traces of what was taken out, if anything was.
 pub fn sweep(home: &Home, store: &Store) -> Result<()> {
-    let Some(mark) = store.unswept_mark()? else { return Ok(()) };
+    let Some(mark) = store.upkeep().unswept_mark()? else { return Ok(()) };
     let no_sync = Lock::wait(home, Job::SYNC)?;
     let _ = std::fs::remove_dir_all(home.sync_clones());
     drop(no_sync);
     let _turn = Lock::wait(home, Job::QUEUE)?;
-    if store.unswept_mark()?.is_some() {
+    if store.upkeep().unswept_mark()?.is_some() {
         empty_scratch_folders(home)?;
         super::trees::forget_all(home);
-        store.sweep(&mark)?;
+        store.upkeep().sweep(&mark)?;
     }
     Ok(())
 }

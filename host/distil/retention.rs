@@ -9,7 +9,8 @@ use crate::base::home::Home;
 use crate::base::text::count;
 use crate::base::{audit, trouble, watchdog};
 use crate::capture::known_time::{KnownTime, plausible_step};
-use crate::model::event::Withheld;
+use crate::domain::event::Withheld;
+use crate::domain::ids::{EventId, SessionId};
 use crate::settings::Settings;
 use crate::store::Store;
 use anyhow::Result;
@@ -23,7 +24,7 @@ const LONGEST_DOUBT: i64 = 7 * DAY;
 const TIME_TO_ANSWER: Duration = Duration::from_millis(1200);
 
 /// Events, by session.
-pub type Due = BTreeMap<i64, BTreeSet<i64>>;
+pub type Due = BTreeMap<SessionId, BTreeSet<EventId>>;
 
 /// What has expired by a time. The user's own retention spares pins, and a policy's does not.
 pub fn due(store: &Store, settings: &Settings, time: i64) -> Result<Due> {
@@ -31,10 +32,17 @@ pub fn due(store: &Store, settings: &Settings, time: i64) -> Result<Due> {
     let by_policy = settings.policy.retention_days().map(|days| days as i64);
     let mut due = Due::new();
     for (days, spares_pins) in [(own, true), (by_policy, false)] {
-        let old = days.map_or(Ok(Vec::new()), |days| store.events_before(time - days * DAY, spares_pins))?;
+        let old = days.map_or(Ok(Vec::new()), |days| store.events().before(time - days * DAY, spares_pins))?;
         old.into_iter().for_each(|(session, events)| due.entry(session).or_default().extend(events));
     }
     Ok(due)
+}
+
+/// Work that has only just resumed after a long gap may itself be dated by a wrong clock, and does not count.
+fn last_work(store: &Store, step: i64, now: i64) -> Result<Option<i64>> {
+    let Some(earlier) = store.events().latest_until(now - step)? else { return store.events().latest_until(now) };
+    let went_on = store.events().latest_until(earlier + step)? > Some(earlier);
+    if went_on { store.events().latest_until(now) } else { Ok(Some(earlier)) }
 }
 
 /// When retention is new to a store, the user's own goes by the last work in it: all of that
@@ -43,7 +51,9 @@ fn last_known(store: &Store, settings: &Settings, known: KnownTime, now: i64) ->
     let is_users_own = settings.policy.retention_days().is_none();
     Ok(match known.at {
         Some(at) if known.was_applied || !is_users_own => at,
-        at => at.into_iter().chain(store.latest_event_until(now)?).min().unwrap_or(now),
+        at => {
+            at.into_iter().chain(last_work(store, plausible_step(settings.retention.days), now)?).min().unwrap_or(now)
+        }
     })
 }
 
@@ -100,7 +110,7 @@ pub fn apply(home: &Home, store: &Store, settings: &Settings) -> Result<bool> {
     for (session, events) in
         due.into_iter().take_while(|_| watchdog::remaining().is_none_or(|left| left > TIME_TO_ANSWER))
     {
-        store.erase([&erasure::plan(store, session, Request::of(events), Withheld::Expired)?.erasure], &[])?;
+        store.upkeep().erase([&erasure::plan(store, session, Request::of(events), Withheld::Expired)?.erasure], &[])?;
     }
     Ok(true)
 }

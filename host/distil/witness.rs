@@ -6,10 +6,13 @@
 use super::chapters;
 use super::trees::Snapshot;
 use crate::base::home::Home;
-use crate::evidence::{Change, Evidence, Text, read_source};
-use crate::model::event::Content;
+use crate::domain::call::Outcome;
+use crate::domain::content::{Content, Key, Raw};
+use crate::domain::ids::EventId;
+use crate::evidence::{Change, Text, read_source};
 use crate::project::{Git, Place};
 use crate::scrub::Scrubbers;
+use crate::shell;
 use crate::store::{Event, Session, Store};
 use anyhow::Result;
 use std::cell::OnceCell;
@@ -24,17 +27,17 @@ const MOVING: [&str; 8] =
     ["git checkout", "git switch", "git pull", "git merge", "git rebase", "git reset", "git stash", "gh pr checkout"];
 
 /// By event: the paths, each with its change.
-type Seen = BTreeMap<i64, Vec<(String, Change)>>;
+type Seen = BTreeMap<EventId, Vec<(String, Change)>>;
 
 fn is_shell(event: &&Event) -> bool {
-    !event.content.field("command").is_empty() && event.content.field("outcome") == "ok"
+    event.content.has(Key::Command) && event.content.outcome() == Some(Outcome::Ok)
 }
 
 /// From git's own line, `[main 1a2b3c4] Subject`.
 fn reported_commit(call: &Content) -> Option<&str> {
     let mut ids = call.text.lines().filter_map(|line| line.strip_prefix('[')?.split_once("] ")?.0.rsplit(' ').next());
     ids.rfind(|id| id.len() >= 7 && id.bytes().all(|byte| byte.is_ascii_hexdigit()))
-        .filter(|_| call.field("command").contains("git "))
+        .filter(|_| shell::read(call.get(Key::Command)).iter().any(|command| command.program() == "git"))
 }
 
 /// Of the file, or of the folder that it was removed from.
@@ -44,8 +47,8 @@ fn written_at(path: &Path) -> Option<i64> {
 }
 
 fn paths_known(events: &[Event]) -> BTreeSet<String> {
-    let known = events.iter().map(|event| &event.content).filter(|call| !call.field(Evidence::FIELD).is_empty());
-    known.flat_map(|call| call.field("changed").lines().chain([call.field("path")])).map(String::from).collect()
+    let known = events.iter().map(|event| &event.content).filter(|call| call.has(Key::Lines));
+    known.flat_map(|call| call.get(Key::Changed).lines().chain([call.get(Key::Path)])).map(String::from).collect()
 }
 
 struct Witness<'a> {
@@ -73,13 +76,10 @@ impl Witness<'_> {
 
     fn of_turn(&self, turn: &[Event], seen: &mut Seen) -> Option<()> {
         let calls: Vec<&Event> = turn.iter().filter(is_shell).collect();
-        let (last, head) = (calls.last()?, Some(turn[0].content.field("head")).filter(|head| !head.is_empty())?);
+        let (last, head) = (calls.last()?, Some(turn[0].content.get(Key::Head)).filter(|head| !head.is_empty())?);
         let (start, end) = (turn[0].header.at, turn[turn.len() - 1].header.at);
-        let moves = calls.iter().any(|call| {
-            MOVING.iter().any(|moving| {
-                call.content.field("command").contains(moving) && !call.content.field("command").contains(" -b ")
-            })
-        });
+        let commands_of = |call: &Event| shell::read(call.content.get(Key::Command));
+        let moves = calls.iter().flat_map(|call| commands_of(call)).any(|it| it.is_any(&MOVING) && !it.has("-b"));
         let mut known = paths_known(turn);
         known.extend(calls.iter().filter_map(|call| seen.get(&call.id)).flatten().map(|(path, _)| path.clone()));
         let committed = self.git.changed_by(&[head, "HEAD"]).filter(|_| !moves).unwrap_or_default();
@@ -87,9 +87,9 @@ impl Witness<'_> {
             self.uncommitted().iter().chain(&committed).filter(|path| !known.contains(*path)).collect();
         let author = |path: &'_ String| {
             let (file, name) = (self.place.tree.join(path), path.rsplit('/').next()?);
-            let named_by = calls.iter().rfind(|call| call.content.field("command").contains(name));
+            let named_by = calls.iter().rfind(|call| call.content.get(Key::Command).contains(name));
             // Moving a file keeps its time.
-            let is_moved = named_by.is_some_and(|call| call.content.field("command").contains("mv "));
+            let is_moved = named_by.is_some_and(|call| commands_of(call).iter().any(|it| it.is_any(&["mv", "git mv"])));
             let earliest = if is_moved {
                 i64::MIN
             } else if named_by.is_some() {
@@ -118,15 +118,15 @@ impl Witness<'_> {
 
 fn extended(call: &Content, mut changes: Vec<(String, Change)>) -> Option<Content> {
     changes.retain(|(path, change)| !change.is_empty() && !path.contains(['\n', '\r']) && path.len() < 160);
-    let room = MOST_FILES.saturating_sub(call.field("changed").lines().count());
+    let room = MOST_FILES.saturating_sub(call.get(Key::Changed).lines().count());
     let is_cut = changes.len() > room;
     changes.truncate(room);
     changes.last_mut()?.1.is_partial |= is_cut;
     let (paths, lines): (Vec<String>, Vec<String>) =
         changes.into_iter().map(|(path, change)| (path, change.into())).unzip();
     let mut call = call.clone();
-    for (key, more) in [("changed", paths), (Evidence::FIELD, lines)] {
-        call.set(key, call.field(key).lines().map(String::from).chain(more).collect::<Vec<_>>().join("\n"));
+    for (key, more) in [(Key::Changed, paths), (Key::Lines, lines)] {
+        call.set(key, call.get(key).lines().map(String::from).chain(more).collect::<Vec<_>>().join("\n"));
     }
     Some(call)
 }
@@ -140,12 +140,12 @@ pub fn record(home: &Home, store: &Store, scrubbers: &Scrubbers, session: &Sessi
     };
     let snapshot = session.tree.as_ref().map(|_| Snapshot::load(home, &place)).unwrap_or_default();
     let witness = Witness { place: &place, git: Git::of(&place), snapshot, uncommitted: OnceCell::new() };
-    for span in chapters::of(&store.outline(session.id)?).into_iter().filter(|span| span.end > pending_from) {
-        let (events, mut seen) = (store.events_between(session.id, span.start, span.end)?, Seen::new());
+    for span in chapters::of(&store.events().outline(session.id)?).into_iter().filter(|span| span.end > pending_from) {
+        let (events, mut seen) = (store.events().between(session.id, span.start, span.end)?, Seen::new());
         let mut since_commit = 0;
         for (position, call) in events.iter().enumerate().filter(|(_, event)| is_shell(event)) {
             let Some(commit) = reported_commit(&call.content) else { continue };
-            if call.header.at >= pending_from && call.content.field("changed").is_empty() {
+            if call.header.at >= pending_from && call.content.get(Key::Changed).is_empty() {
                 seen.insert(call.id, witness.of_commit(commit, &paths_known(&events[since_commit..position])));
             }
             since_commit = position + 1;
@@ -158,12 +158,12 @@ pub fn record(home: &Home, store: &Store, scrubbers: &Scrubbers, session: &Sessi
         }
         for event in &events {
             if let Some(call) = seen.remove(&event.id).and_then(|changes| extended(&event.content, changes)) {
-                store.extend_event(event.id, &scrubbers.scrub_uncut(vec![call])?[0])?;
+                store.events().extend(event.id, &scrubbers.scrub_uncut(vec![Raw(call)])?[0])?;
             }
         }
     }
     if session.tree.is_some() {
         Snapshot::take(home, &place, witness.uncommitted());
     }
-    store.mark_witnessed(session)
+    store.sessions().mark_witnessed(session)
 }

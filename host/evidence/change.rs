@@ -1,7 +1,8 @@
 //! The change to one file, and the net change of a piece of work.
 
 use super::{Line, Text};
-use crate::model::event::Content;
+use crate::domain::call::Outcome;
+use crate::domain::content::{Content, Key};
 use serde::{Deserialize, Serialize};
 use similar::{Algorithm, DiffTag};
 use std::collections::{BTreeMap, HashMap};
@@ -189,15 +190,12 @@ impl From<String> for Change {
 pub struct Evidence(pub BTreeMap<String, Change>);
 
 impl Evidence {
-    /// An event's field with a line for each path in `changed`, or one for its `path`.
-    pub const FIELD: &str = "lines";
-
     /// The net change of tool calls, in their order.
     pub fn of<'a>(calls: impl Iterator<Item = &'a Content>) -> Self {
         let mut all = BTreeMap::<String, Change>::new();
-        for call in calls.filter(|call| call.field("outcome") == "ok") {
-            let paths = Some(call.field("changed")).filter(|paths| !paths.is_empty()).unwrap_or(call.field("path"));
-            for (path, lines) in paths.lines().zip(call.field(Self::FIELD).lines()) {
+        for call in calls.filter(|call| call.outcome() == Some(Outcome::Ok)) {
+            let paths = Some(call.get(Key::Changed)).filter(|paths| !paths.is_empty()).unwrap_or(call.get(Key::Path));
+            for (path, lines) in paths.lines().zip(call.get(Key::Lines).lines()) {
                 let is_inside =
                     std::path::Path::new(path).components().all(|step| matches!(step, std::path::Component::Normal(_)))
                         && !path.contains(':');

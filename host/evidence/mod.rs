@@ -4,9 +4,9 @@
 //! evidence holds no code, and survives indentation, wrapping and quote styles.
 
 mod change;
-mod finding;
 mod text;
+mod trace;
 
 pub use change::{Change, Evidence};
-pub use finding::{Finding, find, stands_whole};
 pub use text::{Line, Text, read_source};
+pub use trace::{Trace, find, stands_whole};

@@ -3,10 +3,11 @@
 use super::Output;
 use crate::base::clock;
 use crate::base::text::{clip, one_line, tokens};
-use crate::model::event::{EventKind, Speaker};
-use crate::model::memory::{Record, Status, WORTH_INDEXING};
+use crate::brief::{recap, steps};
+use crate::domain::event::{EventKind, Speaker};
+use crate::domain::ids::ProjectId;
+use crate::domain::memory::{Record, Status, WORTH_INDEXING};
 use crate::project::Git;
-use crate::recall::{recap, steps};
 use crate::store::{Filter, Store};
 use crate::verdict::Checker;
 use anyhow::Result;
@@ -49,16 +50,16 @@ fn beyond(title: &str, narrative: &str) -> String {
 }
 
 /// The latest work, oldest first, each with its status and as much of its narrative as there is room for.
-fn summary(output: &Output, store: &Store, checker: &mut Checker, project: i64) -> Result<String> {
+fn summary(output: &Output, store: &Store, checker: &mut Checker, project: ProjectId) -> Result<String> {
     let keys = &output.layout.recall;
     let most = if output.layout.is_recall { keys.summary_sentences.clamp(1, 40) } else { 12 };
     let (mut entries, mut read) = (Vec::new(), 0);
-    let mut rows = store.latest(&Filter::of(Some(project), Record::Observation), most * 3)?;
+    let mut rows = store.memories().latest(&Filter::of(Some(project), Record::Observation), most * 3)?;
     let has_worthy = rows.iter().any(|row| row.importance >= WORTH_INDEXING);
     rows.retain(|row| row.superseded_by.is_none() && (row.importance >= WORTH_INDEXING || !has_worthy));
     let mut spare = most.saturating_sub(rows.len());
     for mut row in rows.into_iter().take(most) {
-        let narrative = store.memory(row.id)?.map(|stored| stored.memory.details.narrative).unwrap_or_default();
+        let narrative = store.memories().get(row.id)?.map(|stored| stored.memory.details.narrative).unwrap_or_default();
         checker.check(&mut row)?;
         read += row.title.chars().count() + narrative.chars().count();
         if read > keys.max_input_chars && !entries.is_empty() {
@@ -92,12 +93,13 @@ fn git_state(git: &Git) -> String {
 
 /// `None` if nothing is known of the project.
 pub fn compose(output: &Output, store: &Store) -> Result<Option<String>> {
-    let Some(project) = store.find_project(&output.place)? else { return Ok(None) };
+    let Some(project) = store.projects().find(&output.place)? else { return Ok(None) };
     let recent = recap::recent(store, Some(project.id))?;
     let Some(last) = recent.first() else { return Ok(None) };
     let mut checker = Checker::new(output.home, store, Some(&output.place));
     let summaries = || recent.iter().filter_map(|recap| recap.memory.details.summary.as_ref());
     let replies = store
+        .events()
         .conversation(&last.memory.events)?
         .into_iter()
         .rfind(|event| event.header.kind == EventKind::Reply && event.header.speaker == Speaker::Assistant);

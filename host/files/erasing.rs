@@ -7,6 +7,7 @@
 use super::history_format::{self, Block, Entry, short_id};
 use super::{CONTEXT, Folder, HISTORY, Output, context, history, scrubbed};
 use crate::base::digest;
+use crate::domain::ids::{SessionId, SessionName};
 use crate::scrub::Scrubbers;
 use crate::store::{Chores, Store};
 use anyhow::Result;
@@ -30,12 +31,13 @@ impl Output<'_> {
 
     /// It was composed here, from the store or by Recall from the same history. Any other is a teammate's.
     fn owns_context(&self, store: &Store, text: &str) -> Result<bool> {
-        Ok(store.wrote_context(&digest([text]))? || self.layout.is_recall && self.has_tracked_files() != Some(true))
+        Ok(store.upkeep().wrote_context(&digest([text]))?
+            || self.layout.is_recall && self.has_tracked_files() != Some(true))
     }
 
-    fn project_has_any(&self, store: &Store, sessions: impl IntoIterator<Item = i64>) -> Result<bool> {
-        let Some(project) = store.find_project(&self.place)? else { return Ok(false) };
-        let own = HashSet::<i64>::from_iter(store.session_ids(Some(project.id))?);
+    fn project_has_any(&self, store: &Store, sessions: impl IntoIterator<Item = SessionId>) -> Result<bool> {
+        let Some(project) = store.projects().find(&self.place)? else { return Ok(false) };
+        let own = HashSet::<SessionId>::from_iter(store.sessions().ids(Some(project.id))?);
         Ok(sessions.into_iter().any(|session| own.contains(&session)))
     }
 }
@@ -50,7 +52,7 @@ fn words_of(entry: Entry) -> String {
 pub fn plan(
     output: &Output,
     store: &Store,
-    sessions: &[(i64, String)],
+    sessions: &[(SessionId, SessionName)],
     is_unwanted: &dyn Fn(&str) -> bool,
 ) -> Result<Vec<Change>> {
     let Some(folder) = output.folder_if_there()? else { return Ok(Vec::new()) };
@@ -72,7 +74,7 @@ pub fn plan(
         let is_rewritten =
             output.project_has_any(store, sessions.iter().map(|(id, _)| *id))? && output.owns_context(store, &text)?;
         // Daybook's own has only what the store has, beside its headings and git's state.
-        let is_foreign = !store.wrote_context(&digest([&text]))?;
+        let is_foreign = !store.upkeep().wrote_context(&digest([&text]))?;
         let is_stray = |line: &&str| (is_foreign || is_rewritten) && !context::is_heading(line) && is_unwanted(line);
         note(CONTEXT, is_rewritten, text.lines().filter(is_stray).collect());
     }
@@ -80,9 +82,14 @@ pub fn plan(
 }
 
 /// Those that a heading stands for. Their ids may begin alike.
-fn sessions_under(output: &Output, store: &Store, heading: &str, changed: &[Chores]) -> Result<Vec<(i64, String)>> {
-    let project = store.find_project(&output.place)?;
-    let mut sessions = project.map_or(Ok(Vec::new()), |project| store.sessions_in_order(project.id))?;
+fn sessions_under(
+    output: &Output,
+    store: &Store,
+    heading: &str,
+    changed: &[Chores],
+) -> Result<Vec<(SessionId, SessionName)>> {
+    let project = store.projects().find(&output.place)?;
+    let mut sessions = project.map_or(Ok(Vec::new()), |project| store.upkeep().sessions_in_order(project.id))?;
     sessions.retain(|(_, uid)| short_id(uid) == heading);
     if sessions.is_empty() {
         let named = changed.iter().filter(|chores| short_id(&chores.uid) == heading);
@@ -109,7 +116,7 @@ pub(super) fn rewrite(
                 new += &scrubbed(scrubbers, block.parts().into_iter().filter(is_kept).collect())?.text;
             } else if done.insert(block.id) {
                 for (session, uid) in sessions_under(output, store, block.id, changed)? {
-                    let events = store.events_between(session, i64::MIN, i64::MAX)?;
+                    let events = store.events().between(session, i64::MIN, i64::MAX)?;
                     new += &history::render(Some(&uid), &events);
                     logged.extend(events);
                 }
@@ -118,7 +125,7 @@ pub(super) fn rewrite(
         if new != text {
             output.for_writing(store)?.replace(HISTORY, &scrubbed(scrubbers, new)?)?;
         }
-        store.mark_logged(&logged)?;
+        store.upkeep().mark_logged(&logged)?;
     }
     let Some(text) = old.read(CONTEXT)? else { return Ok(()) };
     let without_strays = |text: &str| text.split_inclusive('\n').filter(is_kept).collect::<String>();

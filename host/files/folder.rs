@@ -1,7 +1,7 @@
 //! A handle on the output folder. Each step to it, and each file in it, is opened
 //! without following links, so one that is swapped in later changes nothing.
 
-use crate::model::event::Content;
+use crate::domain::content::Content;
 use crate::scrub::Scrubbed;
 use anyhow::{Context, Result, bail, ensure};
 use cap_fs_ext::{DirExt, FollowSymlinks, MetadataExt, OpenOptionsFollowExt, OpenOptionsSyncExt};

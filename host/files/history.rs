@@ -4,7 +4,8 @@ use super::history_format::{ASSISTANT, CALL, HEADING, USER, heading, said, short
 use super::{Folder, HISTORY, Output, scrubbed};
 use crate::base::clock;
 use crate::base::text::{clip, one_line};
-use crate::model::event::{EventKind, Speaker};
+use crate::domain::event::{Happening, Speaker};
+use crate::domain::tool_names;
 use crate::scrub::Scrubbers;
 use crate::store::{Event, Store};
 use anyhow::Result;
@@ -12,17 +13,13 @@ use anyhow::Result;
 const CALL_COLUMNS: usize = 160;
 
 fn entry(Event { header, content, .. }: &Event) -> Option<String> {
-    match header.kind {
-        kind if kind.is_request() => Some(said(USER, &content.text)),
-        EventKind::Reply if header.speaker == Speaker::Assistant => Some(said(ASSISTANT, &content.text)),
-        EventKind::Tool | EventKind::Shell => {
-            let detail = ["command", "path", "description", "input"]
-                .into_iter()
-                .map(|key| content.field(key))
-                .find(|text| !text.is_empty());
-            let tool = Some(content.field("tool")).filter(|tool| !tool.is_empty()).unwrap_or("Bash");
-            let call = one_line(&format!("{tool}{}", detail.map(|detail| format!(": {detail}")).unwrap_or_default()));
-            Some(format!("{CALL}{}`\n", clip(&call.replace('`', "'"), CALL_COLUMNS)))
+    match Happening::of(header, content) {
+        Happening::Request(text) => Some(said(USER, text)),
+        Happening::Reply(text) if header.speaker == Speaker::Assistant => Some(said(ASSISTANT, text)),
+        Happening::Call(call) => {
+            let (tool, subject) = (tool_names::known_name(call.tool, call.kind()), call.subject());
+            let line = one_line(&if subject.is_empty() { tool.into() } else { format!("{tool}: {subject}") });
+            Some(format!("{CALL}{}`\n", clip(&line.replace('`', "'"), CALL_COLUMNS)))
         }
         _ => None,
     }
@@ -64,5 +61,5 @@ pub(super) fn append(
             &scrubbed(scrubbers, format!("{title}{}{}\n", if continues { "" } else { "\n\n" }, text.trim_end()))?,
         )?;
     }
-    store.mark_logged(events)
+    store.upkeep().mark_logged(events)
 }

@@ -10,13 +10,14 @@ mod history;
 pub mod history_format;
 pub mod upkeep;
 
+use crate::agent::MOST_UNITS;
 use crate::base::digest;
 use crate::base::home::Home;
 use crate::base::lock::{Job, Lock};
 use crate::base::text::{clip, tokens};
-use crate::model::event::Content;
+use crate::brief::{Index, Occasion, briefing, fence};
+use crate::domain::content::{Content, Raw};
 use crate::project::{Git, Place};
-use crate::recall::{Index, MOST_UNITS, Occasion, briefing, fence};
 use crate::scrub::{Scrubbed, Scrubbers};
 use crate::settings::{Layout, OnStart, Settings};
 use crate::store::Store;
@@ -100,14 +101,14 @@ impl<'a> Output<'a> {
             }
             _ => {}
         }
-        store.note_output(base, None)?;
+        store.upkeep().note_output(base, None)?;
         Ok(folder)
     }
 
     fn write_context(&self, store: &Store, scrubbers: &Scrubbers, folder: &Folder, text: String) -> Result<()> {
         let text = scrubbed(scrubbers, text)?;
         folder.replace(CONTEXT, &text)?;
-        store.note_output(&self.layout.base, Some(&digest([&text.text])))
+        store.upkeep().note_output(&self.layout.base, Some(&digest([&text.text])))
     }
 
     /// Writes `context.md`, and `history.md` if there is none yet. False if there is nothing to write.
@@ -121,16 +122,16 @@ impl<'a> Output<'a> {
         let folder = self.for_writing(store)?;
         self.write_context(store, scrubbers, &folder, text)?;
         if let Some(project) =
-            store.find_project(&self.place)?.filter(|_| self.layout.recall.capture_history && !folder.has(HISTORY))
+            store.projects().find(&self.place)?.filter(|_| self.layout.recall.capture_history && !folder.has(HISTORY))
         {
-            for (session, uid) in store.sessions_in_order(project.id)? {
+            for (session, uid) in store.upkeep().sessions_in_order(project.id)? {
                 history::append(
                     self,
                     store,
                     scrubbers,
                     &folder,
                     &uid,
-                    &store.events_between(session, i64::MIN, i64::MAX)?,
+                    &store.events().between(session, i64::MIN, i64::MAX)?,
                 )?;
             }
         }
@@ -161,7 +162,7 @@ impl<'a> Output<'a> {
             .and_then(|folder| folder.read_start(CONTEXT).ok()?)
             .filter(|text| !text.trim().is_empty());
         let Some(text) = text.filter(|_| self.settings.files.enabled) else { return Ok(None) };
-        if store.wrote_context(&digest([&text]))? {
+        if store.upkeep().wrote_context(&digest([&text]))? {
             return Ok(None);
         }
         let mut spent = 0;
@@ -177,5 +178,5 @@ impl<'a> Output<'a> {
 }
 
 fn scrubbed(scrubbers: &Scrubbers, text: String) -> Result<Scrubbed<Content>> {
-    Ok(scrubbers.scrub_uncut(vec![Content::of(text)])?.remove(0))
+    Ok(scrubbers.scrub_uncut(vec![Raw(Content::of(text))])?.remove(0))
 }

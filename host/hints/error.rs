@@ -1,24 +1,24 @@
 //! An error that was fixed before.
 
 use super::Hinter;
-use crate::model::event::Content;
-use crate::model::memory::Status;
-use crate::store::{Cue, Stored, lasting_words};
+use crate::domain::call::{Call, Outcome};
+use crate::domain::memory::{Extra, Status};
+use crate::shell::{Joint, Simple};
+use crate::store::{Lead, Stored, lasting_words};
 use anyhow::Result;
 use std::collections::HashSet;
 
+const LOOKING: [&str; 9] = ["cat", "grep", "rg", "git", "sed", "head", "tail", "find", "ls"];
 const MOST_LINES: usize = 400;
 /// Fewer words than this, such as "AssertionError" alone, could be any error.
 const LEAST_WORDS: usize = 4;
 
 /// A pipe hides a command's exit status.
-pub fn may_have_failed(call: &Content) -> bool {
-    let command = call.field("command");
-    let looks = ["cat ", "grep ", "rg ", "git ", "sed ", "head ", "tail ", "find ", "ls "]
-        .iter()
-        .any(|looking| command.starts_with(looking));
-    let is_masked = command.contains('|') && !looks && ["rror", "FAIL"].iter().any(|word| call.text.contains(word));
-    !command.is_empty() && (call.field("outcome") == "error" || is_masked)
+pub fn may_have_failed(call: &Call, commands: &[Simple]) -> bool {
+    let looks = commands.first().is_none_or(|first| first.is_any(&LOOKING));
+    let is_piped = commands.iter().any(|command| matches!(command.after, Joint::Pipe | Joint::Or));
+    let is_masked = is_piped && !looks && ["rror", "FAIL"].iter().any(|word| call.output.contains(word));
+    !commands.is_empty() && (call.outcome == Outcome::Error || is_masked)
 }
 
 /// The first of an error's telling lines must be there, and most of all their words.
@@ -38,9 +38,9 @@ impl Hinter<'_> {
             output.lines().take(MOST_LINES).map(lasting_words).filter(|words| !words.is_empty()).collect();
         let mut found: Vec<Stored> = Vec::new();
         for line in &lines {
-            for stored in self.store.cued(Cue::error(self.project, &line.join(" ")), 20)? {
+            for stored in self.store.memories().led_to(Lead::error(self.project, &line.join(" ")), 20)? {
                 let is_new = found.iter().all(|other| other.row.id != stored.row.id);
-                if is_new && stored.memory.details.extra("fixes").any(|known| is_same_error(known, &lines)) {
+                if is_new && stored.memory.details.extra(Extra::Fixes).any(|known| is_same_error(known, &lines)) {
                     found.push(stored);
                 }
             }
@@ -51,11 +51,11 @@ impl Hinter<'_> {
         // A fix that was taken out is most likely why the error is back, and it was no dead end.
         let is_gone = found.first().is_some_and(|stored| stored.row.status == Status::Reverted);
         found.iter_mut().filter(|_| is_gone).for_each(|stored| stored.row.status = Status::Unverified);
-        let lead = if is_gone {
+        let opening = if is_gone {
             "this fixed the same error before, but has since been reverted."
         } else {
             "this fixed the same error before."
         };
-        Ok(self.tell("error", None, lead, &found))
+        Ok(self.tell("error", None, opening, &found))
     }
 }

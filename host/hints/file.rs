@@ -1,9 +1,10 @@
 //! A file's gotchas, decisions and dead ends, when it is first opened.
 
 use super::Hinter;
-use crate::model::event::Content;
-use crate::model::memory::{Status, WORTH_INDEXING};
-use crate::store::Cue;
+use crate::domain::call::{Call, Outcome};
+use crate::domain::memory::{Status, WORTH_INDEXING};
+use crate::shell::{Joint, Simple};
+use crate::store::Lead;
 use anyhow::Result;
 
 const CONSIDERED: usize = 30;
@@ -13,27 +14,21 @@ const MOST_TOLD: usize = 3;
 /// Work on more files than this is not about any one of them.
 const MOST_FILES: usize = 6;
 
-pub fn opened_by(call: &Content) -> Option<&str> {
-    let command = call.field("command");
-    let shows_file = ["cat ", "head ", "tail ", "sed -n "].iter().any(|showing| command.starts_with(showing))
-        && !command.contains(['>', '<', '&', ';']);
-    let shown = command
-        .split('|')
-        .next()?
-        .split_whitespace()
-        .last()
-        .filter(|_| shows_file)
-        .map(|path| path.trim_matches(['"', '\'']));
-    shown.or(Some(call.field("path"))).filter(|path| !path.is_empty() && call.field("outcome") == "ok")
+pub fn opened_by<'a>(call: &Call<'a>, commands: &'a [Simple]) -> Option<&'a str> {
+    let is_one_pipeline =
+        commands.iter().all(|it| it.writes.is_empty() && matches!(it.after, Joint::Pipe | Joint::Edge));
+    let showing = commands.first().filter(|first| is_one_pipeline && first.is_any(&["cat", "head", "tail", "sed -n"]));
+    let shown = showing.and_then(|command| command.arguments().last()).map_or(call.path, String::as_str);
+    (!shown.is_empty() && call.outcome == Outcome::Ok).then_some(shown)
 }
 
 impl Hinter<'_> {
     pub(super) fn on_file(&mut self, path: &str) -> Result<Option<String>> {
-        let cue = Cue::file(self.project, path);
-        if self.store.was_considered(self.session, cue)? {
+        let lead = Lead::file(self.project, path);
+        if self.store.activity().was_considered(self.session, lead)? {
             return Ok(None);
         }
-        let (mut found, mut plain) = (self.store.cued(cue, CONSIDERED)?, 0);
+        let (mut found, mut plain) = (self.store.memories().led_to(lead, CONSIDERED)?, 0);
         if found.is_empty() {
             return Ok(None);
         }
@@ -52,6 +47,6 @@ impl Hinter<'_> {
             (!stored.row.pinned, matches!(stored.row.status, Status::Changed | Status::OtherBranch))
         });
         found.truncate(MOST_TOLD);
-        Ok(self.tell("file", Some(cue), "from earlier work on this file.", &found))
+        Ok(self.tell("file", Some(lead), "from earlier work on this file.", &found))
     }
 }

@@ -1,16 +1,16 @@
 //! Daybook's slash commands. They are carried out here, where the words are known
 //! to be the user's own and no shell has to quote them.
 
+use crate::agent::MOST_UNITS;
+use crate::agent::{HookEvent, own};
 use crate::base::home::Home;
 use crate::base::watchdog;
-use crate::claude::hook::HookEvent;
-use crate::claude::own;
+use crate::brief::fence;
 use crate::control::notes::{self, Note};
 use crate::control::saving;
+use crate::domain::event::{EventKind, Speaker};
 use crate::files::{CONTEXT, HISTORY, Output};
-use crate::model::event::{EventKind, Speaker};
 use crate::project::Place;
-use crate::recall::{MOST_UNITS, fence};
 use crate::settings::Settings;
 use crate::store::Store;
 use anyhow::Result;
@@ -50,7 +50,7 @@ fn carry_out(home: &Home, settings: &Settings, event: &HookEvent, typed: &str) -
 
 /// What the model is told of the outcome, if the event is such a command.
 pub fn answer(home: &Home, settings: &Settings, event: &HookEvent) -> Option<String> {
-    let typed = &event.sighting.as_ref().filter(|sighting| sighting.header.kind == EventKind::Command)?.content.text;
+    let typed = &event.sighting.as_ref().filter(|sighting| sighting.header.kind == EventKind::Command)?.content.0.text;
     own::is_own_command(typed).then(|| watchdog::extend(EXTRA_TIME))?;
     carry_out(home, settings, event, typed)
         .unwrap_or_else(|error| Some(format!("Daybook could not do that: {error:#}")))

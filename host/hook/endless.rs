@@ -1,11 +1,12 @@
 //! Endless Mode: a large result gives way to a digest of it, once the whole is safely
 //! stored. On any doubt the result passes unchanged.
 
+use crate::agent::{HookEvent, own};
 use crate::capture::live::Captured;
-use crate::claude::hook::HookEvent;
-use crate::claude::own;
-use crate::model::event::{Content, Speaker};
+use crate::domain::content::{Key, Raw};
+use crate::domain::event::Speaker;
 use crate::settings::{Channel, Settings};
+use crate::shell::{self, Joint, Simple};
 use crate::store::{Entry, Payload};
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
@@ -19,45 +20,24 @@ const READERS: &str =
 const ALARMS: &str = "error|err!|fail|panic|exception|traceback|fatal|assert|segmentation fault|core dumped|abort|killed|\
                       denied|refused|timed out|not found|no such|cannot|can't|could not|unable to|undefined|✗|✕|×|●";
 
-fn reads_files(step: &str) -> bool {
-    let without_variables = step.split_whitespace().skip_while(|word| word.contains('='));
-    let words: Vec<&str> = without_variables.filter_map(|word| word.rsplit('/').next()).collect();
-    let has_subcommand = matches!(words.first(), Some(&"git" | &"gh" | &"sudo" | &"env" | &"do"));
-    words.iter().take(if has_subcommand { 4 } else { 1 }).any(|word| READERS.split(' ').any(|reader| reader == *word))
-}
-
-fn may_be_shortened(call: &Content) -> bool {
-    let tool = call.field("tool").to_lowercase();
-    match tool.as_str() {
-        // A reader at the end of a pipe only trims what came before it.
-        "bash" => !call
-            .field("command")
-            .split(['\n', ';', '&', '('])
-            .any(|line| reads_files(line) || line.split("xargs").skip(1).any(reads_files)),
-        "webfetch" | "websearch" => true,
-        _ => {
-            tool.starts_with("mcp__")
-                && !["read", "file", "edit", "write", "content"].iter().any(|word| tool.contains(word))
-        }
-    }
+fn reads_files(command: &Simple) -> bool {
+    let is_reader = |word: &str| READERS.split(' ').any(|reader| reader == word);
+    let has_subcommand = matches!(command.program(), "git" | "gh");
+    let reads =
+        is_reader(command.program()) || has_subcommand && command.arguments().iter().take(3).any(|it| is_reader(it));
+    // A reader at the end of a pipe only trims what came before it.
+    reads && (command.before != Joint::Pipe || command.words[0] == "xargs")
 }
 
 /// Has the whole output stored with its event, if it is one to shorten.
 pub fn archive(settings: &Settings, event: &mut HookEvent) {
-    let is_on = settings.endless.enabled
-        && settings.channel == Channel::Beta
-        && event.replaceable.is_some()
-        && own::is_on_shells_path();
+    let is_on = settings.endless.enabled && settings.channel == Channel::Beta && own::is_on_shells_path();
     // A subagent may have no shell to fetch the rest with.
-    let call = event
-        .sighting
-        .as_mut()
-        .filter(|call| is_on && call.header.speaker == Speaker::Assistant)
-        .map(|call| &mut call.content);
-    if let Some(call) = call.filter(|call| {
-        SHORTENED.contains(&call.text.len()) && may_be_shortened(call) && !call.text.to_lowercase().contains("<private")
-    }) {
-        call.set(Content::ARCHIVE, call.text.clone());
+    let sighting = event.sighting.as_mut().filter(|call| is_on && call.header.speaker == Speaker::Assistant);
+    let Some(Raw(call)) = sighting.map(|call| &mut call.content) else { return };
+    let is_fit = SHORTENED.contains(&call.text.len()) && !call.text.to_lowercase().contains("<private");
+    if is_fit && !shell::read(call.get(Key::Command)).iter().any(reads_files) {
+        call.set(Key::Archive, call.text.clone());
     }
 }
 
@@ -108,5 +88,5 @@ fn digest(text: &str, is_log: bool, id: &str) -> Option<String> {
 
 pub fn digest_of(captured: &Captured) -> Option<String> {
     let Some(Entry { header, payload: Payload::Kept(call) }) = &captured.entry else { return None };
-    digest(call.field(Content::ARCHIVE), call.field("tool") == "Bash", header.call.as_deref()?)
+    digest(call.get(Key::Archive), call.has(Key::Command), header.call.as_deref()?)
 }

@@ -7,15 +7,16 @@ mod commands;
 mod endless;
 mod session_start;
 
+use crate::agent::{self, Envelope, Moment, Reply};
 use crate::base::home::Home;
 use crate::base::{clock, logging, trouble, watchdog};
 use crate::capture::live;
-use crate::claude::hook::{self, Moment};
 use crate::distil::queue;
 use crate::hints;
 use crate::settings::Settings;
 use anyhow::{Context, Result};
 use std::io::{BufRead, IsTerminal, Write};
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
@@ -23,7 +24,8 @@ use std::time::Duration;
 const DEADLINE: Duration = Duration::from_millis(900);
 const EXTRA_FOR_SESSION_START: Duration = Duration::from_secs(1);
 
-static IS_STARTING: AtomicBool = AtomicBool::new(false);
+/// Set if the event is the start of a session.
+static START: OnceLock<Envelope> = OnceLock::new();
 
 /// Claude Code before 2.1.139 drops a hook's arguments. A usage error would then block every prompt.
 pub fn is_called_bare() -> bool {
@@ -34,7 +36,7 @@ pub fn is_called_bare() -> bool {
         });
         receiver.recv_timeout(DEADLINE).unwrap_or(false)
     };
-    !std::io::stdin().is_terminal() && (std::env::var_os("CLAUDE_PROJECT_DIR").is_some() || has_event())
+    !std::io::stdin().is_terminal() && (agent::DEFAULT.project_folder().is_some() || has_event())
 }
 
 pub fn run() {
@@ -43,9 +45,9 @@ pub fn run() {
     let (on_expiry, on_panic) = (home.clone(), home.clone());
     watchdog::start(DEADLINE, move || {
         // The next start may be as slow, and would never get to say so.
-        if IS_STARTING.load(Ordering::Relaxed) {
+        if let Some(envelope) = START.get() {
             let notice = "Daybook ran out of time, so this session starts without its notes. See `daybook doctor`.";
-            return print(hook::output("SessionStart", None, Some(notice.into())));
+            return print(envelope, Reply { notice: Some(notice.into()), ..Reply::default() });
         }
         trouble::report(
             &on_expiry,
@@ -68,55 +70,46 @@ pub fn run() {
 }
 
 fn handle(home: &Home) -> Result<()> {
-    let Some(mut event) =
-        hook::read(std::io::stdin().lock(), clock::now()).context("a hook could not read its event")?
-    else {
-        return Ok(());
-    };
-    if let Moment::Start(start) = event.moment {
+    let event = agent::DEFAULT.read_hook(&mut std::io::stdin().lock(), clock::now());
+    let Some(mut event) = event.context("a hook could not read its event")? else { return Ok(()) };
+    let (moment, envelope) = (event.moment, std::mem::take(&mut event.envelope));
+    if let Moment::Start(start) = moment {
         watchdog::extend(EXTRA_FOR_SESSION_START);
-        IS_STARTING.store(true, Ordering::Relaxed);
-        let answer = session_start::answer(home, &event, start);
-        IS_STARTING.store(false, Ordering::Relaxed);
-        print(answer);
+        print(START.get_or_init(|| envelope), session_start::answer(home, &event, start));
         return Ok(());
     }
     let settings = Settings::load(home)?;
-    let (at_rest, name) = (event.moment == Moment::Rest, event.name.clone());
     let noted = commands::answer(home, &settings, &event);
-    endless::archive(&settings, &mut event);
-    let replaceable = event.replaceable.take();
-    let captured = live::capture(home, &settings, event).inspect_err(|error| {
+    if envelope.takes_result() {
+        endless::archive(&settings, &mut event);
+    }
+    let captured = live::capture(home, &settings, event);
+    if let (Err(error), Moment::Prompt) = (&captured, moment) {
         // With the disk full, no report can be kept for the next start.
-        let notice = format!("Daybook is not recording: {error:#}\nOnce that is put right, `daybook import transcripts` recovers the turn.");
-        print((name == "UserPromptSubmit").then(|| hook::output(&name, None, Some(notice))).flatten());
-    })?;
-    if at_rest && captured.is_some() {
-        process_later(home, &settings);
+        let way_forward = "Once that is put right, `daybook import transcripts` recovers the turn.";
+        let notice = Some(format!("Daybook is not recording: {error:#}\n{way_forward}"));
+        print(&envelope, Reply { notice, ..Reply::default() });
+    }
+    let captured = captured?;
+    if moment.is_rest() && captured.is_some() {
+        queue::process_later(home, &settings);
     }
     // The event is safe by now, and a hint that fails is no trouble to the user.
     let hint = || {
-        hints::for_event(home, &settings, captured.as_ref()?)
-            .inspect_err(|error| log::warn!("no hint: {error:#}"))
-            .ok()?
+        let found = hints::for_event(home, &settings, captured.as_ref()?);
+        found.inspect_err(|error| log::warn!("no hint: {error:#}")).ok()?
     };
-    let context = noted.or_else(hint);
-    print(match replaceable.zip(captured.as_ref().and_then(endless::digest_of)) {
-        Some((result, digest)) => Some(result.with(digest, context)),
-        None => hook::output(&name, context, None),
-    });
+    let (context, result) = (noted.or_else(hint), captured.as_ref().and_then(endless::digest_of));
+    print(&envelope, Reply { context, result, notice: None });
     Ok(())
 }
 
-fn print(output: Option<String>) {
-    if let Some(output) = output {
+/// Only the first reply is given, should the deadline pass just then.
+fn print(to: &Envelope, reply: Reply) {
+    static HAS_REPLIED: AtomicBool = AtomicBool::new(false);
+    if !HAS_REPLIED.swap(true, Ordering::Relaxed)
+        && let Some(output) = agent::DEFAULT.shape_reply(to, reply)
+    {
         let _ = writeln!(std::io::stdout(), "{output}");
-    }
-}
-
-fn process_later(home: &Home, settings: &Settings) {
-    let start = || queue::start_in_background(&std::env::current_exe()?, home);
-    if let Some(Err(error)) = settings.process.background.then(start) {
-        trouble::report(home, "process", &format!("`daybook process` could not be started: {error:#}"));
     }
 }

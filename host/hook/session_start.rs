@@ -1,34 +1,34 @@
 //! SessionStart: the index for the model, and any trouble for the user.
 
+use crate::agent::MOST_UNITS;
+use crate::agent::{self, HookEvent, Reply, Start};
 use crate::base::home::Home;
 use crate::base::{clock, trouble};
+use crate::brief::{Index, Occasion, briefing, working_state};
 use crate::capture::pauses::Pauses;
-use crate::claude::hook::{HookEvent, Start, output};
-use crate::distil::retention;
+use crate::distil::{queue, retention};
 use crate::files::Output;
 use crate::project::Place;
-use crate::recall::{Index, MOST_UNITS, Occasion, briefing, working_state};
 use crate::settings::{OnStart, Settings};
 use crate::setup::refresh;
 use crate::store::{self, Store, spool};
 use crate::verdict::{Checker, UNCHECKED};
 use anyhow::Result;
-use std::io::Write;
 
-pub fn answer(home: &Home, event: &HookEvent, start: Start) -> Option<String> {
+pub fn answer(home: &Home, event: &HookEvent, start: Start) -> Reply {
     let mut notices = Vec::new();
     let context = prepare(home, event, start, &mut notices).unwrap_or_else(|error| {
         log::error!("session start: {error:#}");
         notices.push(format!("{error:#}\nSee `daybook doctor`."));
         if let Some(settings) = store::is_damage(&error).then(|| Settings::load(home).ok()).flatten() {
-            super::process_later(home, &settings);
+            queue::process_later(home, &settings);
         }
         None
     });
     notices.extend(trouble::take(home));
     let notice =
         (!notices.is_empty()).then(|| format!("Daybook: {}", crate::base::text::clip(&notices.join("\n"), 1500)));
-    output("SessionStart", context, notice)
+    Reply { context, notice, result: None }
 }
 
 fn prepare(home: &Home, event: &HookEvent, start: Start, notices: &mut Vec<String>) -> Result<Option<String>> {
@@ -51,7 +51,7 @@ fn prepare(home: &Home, event: &HookEvent, start: Start, notices: &mut Vec<Strin
         retention::apply(home, &store, &user_settings)
             .or_else(|error| if store::is_busy(&error) { Ok(false) } else { Err(error) })?;
     }
-    let current_session = (start == Start::Compacted).then_some(event.session.as_str());
+    let current_session = (start == Start::Compacted).then_some(&*event.session);
     // On resume the client replays the old index, and would add a changed one to it.
     let context = (start != Start::Continued).then(|| {
         briefing::prepare(
@@ -63,17 +63,17 @@ fn prepare(home: &Home, event: &HookEvent, start: Start, notices: &mut Vec<Strin
         )
     });
     if !spool::files(home).is_empty()
-        || !store.sessions_with_work()?.is_empty()
-        || store.is_erasing()?
+        || !store.sessions().with_work()?.is_empty()
+        || store.upkeep().is_erasing()?
         || !store.property(UNCHECKED)?.is_empty()
         || refresh::is_due(home)
     {
-        super::process_later(home, &user_settings);
+        queue::process_later(home, &user_settings);
     }
     let is_told = context.is_some() && in_force.settings.on_start != OnStart::Off;
     let index = files.with_foreign_notes(&store, context.transpose()?.flatten(), is_told)?;
     let state = current_session
-        .map(|session| working_state::tell(&store, &mut Checker::new(home, &store, Some(&place)), session))
+        .map(|_| working_state::tell(&store, &mut Checker::new(home, &store, Some(&place)), &event.session))
         .transpose()?
         .flatten();
     let index = match (state, index) {
@@ -86,16 +86,12 @@ fn prepare(home: &Home, event: &HookEvent, start: Start, notices: &mut Vec<Strin
         (None, index) => index,
     };
     let Some(index) = index else { return Ok(None) };
-    store.note_injection(&event.session, "index", None, crate::base::text::tokens(&index.text), &index.ids);
+    store.activity().note_injection(&event.session, "index", None, crate::base::text::tokens(&index.text), &index.ids);
     Ok(Some(index.text))
 }
 
 /// The index tells the model to run `daybook get`, so its shell must find this program.
 fn put_on_path() -> Result<()> {
-    let Some(file) = std::env::var_os("CLAUDE_ENV_FILE") else { return Ok(()) };
     let program = std::env::current_exe()?;
-    let folder = program.parent().unwrap_or(&program).to_string_lossy().replace('\'', r"'\''");
-    let mut file = std::fs::File::options().create(true).append(true).open(file)?;
-    // `cd` and `pwd` spell the folder as the shell does, which differs in Git Bash.
-    Ok(writeln!(file, "export PATH=\"$PATH:$(cd '{folder}' && pwd)\"")?)
+    agent::DEFAULT.add_to_path(program.parent().unwrap_or(&program))
 }

@@ -1,36 +1,25 @@
-//! The user's subscription, through `claude -p`: with no tools, hooks, plugins, memory or transcript.
+//! The user's subscription, through `claude -p`.
 
 use super::{ANTHROPIC_COUNTS, Answer, Failure, NESTED, Question, total};
+use crate::agent::claude::Client;
 use crate::net::Net;
 use crate::settings::LlmSettings;
 use serde_json::Value;
 use std::io::{Read, Write};
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 use std::time::Duration;
 
 pub fn ask(net: &Net, llm: &LlmSettings, question: &Question) -> Result<Answer, Failure> {
-    let program = which::which("claude").map_err(|_| Failure::lasting("there is no `claude` on PATH"))?;
+    let client = Client::find().map_err(|_| Failure::lasting("there is no `claude` on PATH"))?;
     let folder = tempfile::tempdir().map_err(Failure::passing)?;
     // Input that begins with a slash would be run as one of the client's commands.
     let prompt = format!("Input:\n{}", question.prompt.text);
     net.announce("claude -p", "", question.system.text.len() + prompt.len()).map_err(Failure::lasting)?;
     let model = Some(llm.model.trim()).filter(|model| !model.is_empty()).unwrap_or("haiku");
-    let mut command = Command::new(program);
-    command.args(["-p", "--safe-mode", "--no-session-persistence", "--tools", "", "--output-format", "json"]);
-    // In a file, because Windows cannot pass a line break to `claude.cmd`.
     let system = folder.path().join("system.txt");
     std::fs::write(&system, &question.system.text).map_err(Failure::passing)?;
-    command.arg(format!("--model={model}")).arg("--system-prompt-file").arg(system);
-    command
-        .env(NESTED, "1")
-        // Otherwise `@path` in the text would send that file along, unscrubbed.
-        .env("CLAUDE_CODE_DISABLE_ATTACHMENTS", "1")
-        // Either would be billed in place of the subscription.
-        .env_remove("ANTHROPIC_API_KEY")
-        .env_remove("ANTHROPIC_AUTH_TOKEN")
-        .env("CLAUDE_CODE_MAX_RETRIES", "0")
-        .env_remove("CLAUDE_PROJECT_DIR")
-        .current_dir(folder.path());
+    let mut command = client.headless(model, &system);
+    command.env(NESTED, "1").current_dir(folder.path());
     #[cfg(windows)]
     std::os::windows::process::CommandExt::creation_flags(&mut command, 0x0800_0000); // CREATE_NO_WINDOW
     let mut child =

@@ -5,7 +5,7 @@ use crate::base::home::Home;
 use crate::base::text::tokens;
 use crate::base::{clock, digest};
 use crate::catalog::Catalog;
-use crate::model::event::Content;
+use crate::domain::content::{Content, Raw};
 use crate::net::Net;
 use crate::scrub::Scrubbers;
 use crate::settings::{Provider, Settings};
@@ -104,7 +104,7 @@ impl Client {
     pub fn ask(&self, system: String, prompt: String, max_tokens: u32, attempts: u32) -> Result<String, Failure> {
         let prepare = || {
             let mut texts = Scrubbers::load(&Catalog::open(&self.home, &self.settings)?)?
-                .scrub_uncut(vec![Content::of(system), Content::of(prompt)])?;
+                .scrub_uncut(vec![Raw(Content::of(system)), Raw(Content::of(prompt))])?;
             anyhow::Ok((
                 Store::open(&self.home)?,
                 Question { system: texts.remove(0), prompt: texts.remove(0), max_tokens },

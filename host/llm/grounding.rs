@@ -1,7 +1,7 @@
 //! Keeps of a model's observation only what its events support.
 
-use crate::model::event::Content;
-use crate::model::memory::Kind;
+use crate::domain::content::{Content, Key};
+use crate::domain::memory::{Extra, Kind};
 use crate::sandbox::Draft;
 use crate::store::Event;
 use crate::words::{self, Shape};
@@ -17,16 +17,9 @@ pub struct Ground {
 
 impl Ground {
     pub fn of(events: &[Event], is_translated: bool) -> Self {
-        let texts = events.iter().flat_map(|event| {
-            event
-                .content
-                .fields
-                .iter()
-                .filter(|(key, _)| key != "lines")
-                .map(|(_, value)| value)
-                .chain([&event.content.text])
-        });
-        Ground { terms: texts.flat_map(|text| words::split(text)).map(|word| word.term).collect(), is_translated }
+        let values = events.iter().flat_map(|event| event.content.values());
+        let texts = values.filter(|&(key, _)| key != Some(Key::Lines)).map(|(_, text)| text);
+        Ground { terms: texts.flat_map(words::split).map(|word| word.term).collect(), is_translated }
     }
 
     /// Every name and number in it occurs in the events, and at least `share` of its other words.
@@ -73,16 +66,19 @@ impl Ground {
                 .filter(|text| !text.is_empty())
                 .unwrap_or(offline_narrative.into()),
         );
-        content.set("title", draft.title.as_str());
-        content.set("subtitle", self.sentences(&details.subtitle));
-        content.set("facts", self.supported(&details.facts));
-        content.set("kind", details.extra("kind").find(|word| Kind::from_word(word).is_some()).unwrap_or_default());
-        content.set("type", details.extra("type").find(|word| TYPES.contains(word)).unwrap_or_default());
+        content.set(Key::Title, draft.title.as_str());
+        content.set(Key::Subtitle, self.sentences(&details.subtitle));
+        content.set(Key::Facts, self.supported(&details.facts));
         content.set(
-            "concepts",
-            details.extra("concept").filter(|word| word.len() <= 40).collect::<Vec<_>>().join("\n").to_lowercase(),
+            Key::Kind,
+            details.extra(Extra::Kind).find(|word| Kind::from_word(word).is_some()).unwrap_or_default(),
         );
-        content.set("speaker", "assistant");
+        content.set(Key::Type, details.extra(Extra::Type).find(|word| TYPES.contains(word)).unwrap_or_default());
+        content.set(
+            Key::Concepts,
+            details.extra(Extra::Concept).filter(|word| word.len() <= 40).collect::<Vec<_>>().join("\n").to_lowercase(),
+        );
+        content.set(Key::Speaker, "assistant");
         content
     }
 }

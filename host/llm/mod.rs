@@ -9,7 +9,7 @@ mod grounding;
 mod http;
 pub mod upgrade;
 
-use crate::model::event::Content;
+use crate::domain::content::Content;
 use crate::scrub::Scrubbed;
 pub use http::key_route;
 use std::time::Duration;

@@ -8,12 +8,13 @@ use crate::base::lock::{Job, Lock};
 use crate::base::{clock, trouble};
 use crate::catalog::Catalog;
 use crate::distil::{self, queue};
-use crate::model::event::Content;
-use crate::model::memory::{Amending, Record, Status, WORTH_INDEXING};
+use crate::domain::content::{Content, Key, Raw};
+use crate::domain::ids::{ProjectId, SessionId};
+use crate::domain::memory::{Amending, Record, Status, WORTH_INDEXING};
 use crate::sandbox::{Completer, Draft, Summarizer};
 use crate::scrub::Scrubbers;
 use crate::settings::Settings;
-use crate::store::{Amendment, Chores, Filter, Store, Stored};
+use crate::store::{Amendment, Chores, Store, Stored};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -36,8 +37,8 @@ struct Retry {
 }
 
 /// The observations that have none of these rewrites as they now are.
-fn drafts(store: &Store, session: i64, amendments: &[Amendment]) -> Result<Vec<Stored>> {
-    let mut all = store.observations_before(session, i64::MAX)?;
+fn drafts(store: &Store, session: SessionId, amendments: &[Amendment]) -> Result<Vec<Stored>> {
+    let mut all = store.memories().observations_before(session, i64::MAX)?;
     all.retain(|Stored { row, memory }| {
         let is_done = amendments.iter().any(|done| {
             done.event == memory.events[0]
@@ -50,10 +51,10 @@ fn drafts(store: &Store, session: i64, amendments: &[Amendment]) -> Result<Vec<S
 }
 
 /// The sessions of one project or all that have drafts, and roughly the tokens that those would take.
-pub fn estimate(store: &Store, project: Option<i64>) -> Result<(Vec<i64>, usize)> {
+pub fn estimate(store: &Store, project: Option<ProjectId>) -> Result<(Vec<SessionId>, usize)> {
     let (mut sessions, mut tokens) = (Vec::new(), 0);
-    for session in store.session_ids(project)? {
-        let mut amendments = store.amendments(session)?;
+    for session in store.sessions().ids(project)? {
+        let mut amendments = store.amendments().of(session)?;
         amendments.retain(|amendment| !amendment.is_blank());
         let drafts = drafts(store, session, &amendments)?;
         tokens += drafts
@@ -66,10 +67,10 @@ pub fn estimate(store: &Store, project: Option<i64>) -> Result<(Vec<i64>, usize)
 }
 
 /// What the user asks for is tried now, even if it failed or came to nothing before.
-pub fn request(store: &Store, sessions: &[i64]) -> Result<()> {
+pub fn request(store: &Store, sessions: &[SessionId]) -> Result<()> {
     for &session in sessions {
-        store.drop_blank_rewrites(session)?;
-        store.add_chores(session, Chores::FOR_MODEL)?;
+        store.amendments().drop_blank_rewrites(session)?;
+        store.upkeep().add_chores(session, Chores::FOR_MODEL)?;
     }
     store.set_property(RETRY, "")
 }
@@ -106,12 +107,12 @@ impl Upgrader<'_> {
     fn keep(&self, target: &Stored, mut content: Content) -> Result<()> {
         let events = &target.memory.events;
         // Some of it may have been forgotten while the model was writing.
-        if self.store.events_by_id(events)?.len() < events.len() {
+        if self.store.events().by_id(events)?.len() < events.len() {
             return Ok(());
         }
-        content.set(Amendment::COVERS, Amendment::extent(&target.memory));
-        let content = self.scrubbers.scrub(vec![content])?.remove(0);
-        self.store.amend(&Amendment {
+        content.set(Key::Covers, Amendment::extent(&target.memory));
+        let content = self.scrubbers.scrub_one(Raw(content))?;
+        self.store.amendments().put(&Amendment {
             event: events[0],
             record: target.row.record,
             kind: Amending::Rewrite,
@@ -122,12 +123,12 @@ impl Upgrader<'_> {
 
     fn rewrite(&self, drafts: &[Stored]) -> Result<Result<(), Failure>> {
         let events =
-            drafts.iter().map(|draft| self.store.events_by_id(&draft.memory.events)).collect::<Result<Vec<_>>>()?;
+            drafts.iter().map(|draft| self.store.events().by_id(&draft.memory.events)).collect::<Result<Vec<_>>>()?;
         let numbered =
             events.iter().enumerate().flat_map(|(number, events)| events.iter().map(move |event| (number, event)));
         let mut marked: Vec<_> =
             numbered.map(|(number, event)| (number, &event.header, (*event.content).clone())).collect();
-        marked.iter_mut().for_each(|(number, _, content)| content.set("draft", number.to_string()));
+        marked.iter_mut().for_each(|(number, _, content)| content.set(Key::Draft, number.to_string()));
         let written = match self.outcome(
             self.summarizer.observe(&marked.iter().map(|(_, header, content)| (*header, content)).collect::<Vec<_>>()),
         ) {
@@ -146,14 +147,10 @@ impl Upgrader<'_> {
     }
 
     fn sum_up(&self, chores: &Chores) -> Result<Result<(), Failure>> {
-        let of_session = Filter { session: Some(chores.uid.clone()), ..Filter::of(None, Record::Summary) };
-        let Some(target) =
-            self.store.newest(&of_session, 1)?.pop().map(|row| self.store.memory(row.id)).transpose()?.flatten()
-        else {
-            return Ok(Ok(()));
-        };
+        let Some(target) = self.store.memories().summary_of(&chores.uid)? else { return Ok(Ok(())) };
         let observations: Vec<Draft> = self
             .store
+            .memories()
             .observations_before(chores.session, i64::MAX)?
             .iter()
             .map(|stored| distil::draft_of(&stored.memory))
@@ -161,13 +158,14 @@ impl Upgrader<'_> {
         if observations.is_empty()
             || self
                 .store
-                .amendments(chores.session)?
+                .amendments()
+                .of(chores.session)?
                 .iter()
                 .any(|done| done.record == Record::Summary && done.covers(&target.memory))
         {
             return Ok(Ok(()));
         }
-        let mut events = self.store.events_between(chores.session, i64::MIN, i64::MAX)?;
+        let mut events = self.store.events().between(chores.session, i64::MIN, i64::MAX)?;
         events.drain(1.min(events.len())..events.len().saturating_sub(400).max(1.min(events.len())));
         let summary = match self.outcome(
             self.summarizer
@@ -177,11 +175,11 @@ impl Upgrader<'_> {
             Err(failure) => return Ok(Err(failure)),
         };
         let (ground, mut content) = (Ground::of(&events, !self.settings.llm.language.is_empty()), Content::default());
-        ["title", "request"].into_iter().for_each(|key| content.set(key, ground.sentences(&summary.request)));
+        [Key::Title, Key::Request].into_iter().for_each(|key| content.set(key, ground.sentences(&summary.request)));
         for (key, statements) in [
-            ("investigated", &summary.investigated),
-            ("learned", &summary.learned),
-            ("next_steps", &summary.next_steps),
+            (Key::Investigated, &summary.investigated),
+            (Key::Learned, &summary.learned),
+            (Key::NextSteps, &summary.next_steps),
         ] {
             content.set(key, ground.supported(statements));
         }
@@ -190,7 +188,7 @@ impl Upgrader<'_> {
 
     fn session(&self, chores: &Chores) -> Result<Result<(), Failure>> {
         for drafts in
-            drafts(self.store, chores.session, &self.store.amendments(chores.session)?)?.chunks(DRAFTS_PER_CALL)
+            drafts(self.store, chores.session, &self.store.amendments().of(chores.session)?)?.chunks(DRAFTS_PER_CALL)
         {
             if let Err(failure) = self.rewrite(drafts)? {
                 return Ok(Err(failure));
@@ -218,15 +216,15 @@ fn work(home: &Home, settings: &Settings, store: &Store, waiting: &[Chores]) -> 
                 .map_err(|failure| *noted.lock().unwrap_or_else(PoisonError::into_inner) = Some(failure))
                 .ok()
         };
-        let name = catalog.model_summarizer(store.session(&chores.uid)?.map(|session| session.place).as_ref());
+        let name = catalog.model_summarizer(store.sessions().named(&chores.uid)?.map(|session| session.place).as_ref());
         let summarizer = Summarizer(
             catalog.load_with_model(name, Completer { complete: Arc::new(complete), patience: client.patience() })?,
         );
-        store.clear_chores(chores.session, chores.bits & Chores::FOR_MODEL)?;
+        store.upkeep().clear_chores(chores.session, chores.bits & Chores::FOR_MODEL)?;
         let done = Upgrader { home, name, settings, store, scrubbers: Scrubbers::load(&catalog)?, summarizer, failure }
             .session(chores);
         if !matches!(done, Ok(Ok(()))) {
-            store.add_chores(chores.session, chores.bits & Chores::FOR_MODEL)?;
+            store.upkeep().add_chores(chores.session, chores.bits & Chores::FOR_MODEL)?;
         }
         if let Err(failure) = done? {
             let backoff = if failure.is_passing { MINUTE << retry.failures.min(6) } else { 60 * MINUTE };
@@ -253,7 +251,7 @@ pub fn run(home: &Home, settings: &Settings, patience: Duration) -> Result<()> {
     let store = Store::open(home)?;
     // A turn that ended during a call found the lock held, and counts on this run to look again.
     for _ in 0..20 {
-        let waiting: Vec<Chores> = store.chores(Chores::FOR_MODEL)?;
+        let waiting: Vec<Chores> = store.upkeep().chores(Chores::FOR_MODEL)?;
         if waiting.is_empty() {
             break;
         }

@@ -1,15 +1,16 @@
 //! What the tools do. Their names and arguments are claude-mem's, with a few more.
 
 use crate::base::home::Home;
+use crate::brief::record::{self, Whole};
+use crate::brief::{fence, listing};
 use crate::control::notes::{self, Note};
-use crate::model::event::Speaker;
+use crate::domain::event::Speaker;
+use crate::domain::ids::RecordId;
 use crate::project::Place;
-use crate::recall::record::{self, Whole};
-use crate::recall::{fence, listing};
 use crate::search::arguments::Arguments;
 use crate::search::criteria::Criteria;
 use crate::search::{Hit, Order, Request, Searcher};
-use crate::semantic::Model;
+use crate::semantic::EmbeddingModel;
 use crate::settings::Settings;
 use crate::store::Store;
 use crate::verdict::Checker;
@@ -50,7 +51,7 @@ impl Tools {
     fn place(&self, store: &Store, named: Option<String>) -> Result<Option<Place>> {
         Some(named.as_deref().unwrap_or(&self.project))
             .filter(|&name| name != EVERY_PROJECT)
-            .map(|name| store.place_called(name))
+            .map(|name| store.projects().place_called(name))
             .transpose()
     }
 
@@ -70,8 +71,8 @@ impl Tools {
 
     /// The hits, and a line to put before them if the model could not be used.
     fn find(&mut self, store: &Store, request: &Request) -> Result<(Vec<Hit>, String)> {
-        let model =
-            Model::chosen(&Settings::load(&self.home)?).and_then(|model| self.searcher.use_model(&self.home, model));
+        let model = EmbeddingModel::chosen(&Settings::load(&self.home)?)
+            .and_then(|model| self.searcher.use_model(&self.home, model));
         let here = self.place(store, None).ok().flatten();
         let warning = model.err().map(|error| format!("By keyword only: {error:#}\n")).unwrap_or_default();
         Ok((self.searcher.search(store, &mut Checker::new(&self.home, store, here.as_ref()), request)?, warning))
@@ -93,7 +94,7 @@ impl Tools {
         let place = self.place(store, arguments.text("project"))?;
         arguments.finish()?;
         let anchor = match (anchor, query) {
-            (Some(id), _) => Some(record::find(store, id as i64)?.row),
+            (Some(id), _) => Some(record::find(store, RecordId(id as i64))?.row),
             (None, None) => bail!("give an anchor or a query"),
             (None, query) => {
                 let filter = Criteria::default().filter(store, place.as_ref())?;
@@ -101,7 +102,7 @@ impl Tools {
             }
         };
         let Some(anchor) = anchor else { return Ok(NOTHING.into()) };
-        let mut rows = store.around(&anchor, before, after)?;
+        let mut rows = store.memories().around(&anchor, before, after)?;
         self.checker(store).check_all(&mut rows)?;
         Ok(fence(&listing::around(&rows, anchor.id)))
     }
@@ -119,7 +120,8 @@ impl Tools {
         let (mut found, mut notes) = (Vec::new(), Vec::new());
         for id in ids {
             match store
-                .memory(id as i64)?
+                .memories()
+                .get(RecordId(id as i64))?
                 .filter(|stored| project.is_none_or(|project| project == stored.row.project_id))
             {
                 Some(stored) => found.push(stored),
@@ -135,7 +137,7 @@ impl Tools {
             Order::Newest => found.sort_by_key(|stored| -stored.row.created_at),
             Order::Oldest => found.sort_by_key(|stored| stored.row.created_at),
         }
-        store.note_reading(&found.iter().take(limit).map(|stored| stored.row.id).collect::<Vec<_>>());
+        store.activity().note_reading(&found.iter().take(limit).map(|stored| stored.row.id).collect::<Vec<_>>());
         let (mut text, mut checker) = (String::new(), self.checker(store));
         for stored in found.into_iter().take(limit) {
             let id = stored.row.id;

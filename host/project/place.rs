@@ -5,8 +5,6 @@ use std::path::{Path, PathBuf};
 use std::time::UNIX_EPOCH;
 
 const UNPLACED: &str = "unplaced/";
-/// Where the client puts a session's worktrees, below the repository's root.
-const CLIENT_WORKTREES: &str = "/.claude/worktrees/";
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Place {
@@ -46,6 +44,10 @@ fn stamp(git_folder: &Path) -> String {
     born.map(|born| format!("{inode}-{}", born.as_nanos())).unwrap_or_default()
 }
 
+fn agents_worktrees() -> impl Iterator<Item = &'static str> {
+    crate::agent::ALL.iter().filter_map(|agent| agent.worktree_folder())
+}
+
 fn text_of(path: &Path) -> String {
     path.to_string_lossy().into_owned()
 }
@@ -55,12 +57,12 @@ fn with_slashes(path: &str) -> String {
 }
 
 impl Place {
-    pub const EVERYWHERE: &str = "*";
+    const EVERYWHERE: &str = "*";
 
     pub fn of(folder: &Path) -> Place {
         let Some(real) = dunce::canonicalize(folder).ok().filter(|_| folder.is_absolute()) else {
             let spelled = text_of(folder);
-            return match with_slashes(&spelled).find(CLIENT_WORKTREES) {
+            return match agents_worktrees().find_map(|folder| with_slashes(&spelled).find(folder)) {
                 Some(end) => Place::of(Path::new(&spelled[..end])),
                 None => Place::plain(&folder.components().collect::<PathBuf>(), folder),
             };
@@ -87,6 +89,10 @@ impl Place {
 
     pub fn is_unplaced(&self) -> bool {
         self.root.starts_with(UNPLACED)
+    }
+
+    pub fn is_everywhere(&self) -> bool {
+        self.root == Place::EVERYWHERE
     }
 
     /// Where notes for all projects are kept.
@@ -140,7 +146,7 @@ impl Place {
         let Some(rest) = worktree.iter().chain([&text_of(&self.tree), &self.root]).find_map(|base| below(base)) else {
             return path.into();
         };
-        let in_client_worktree = rest.strip_prefix(CLIENT_WORKTREES).and_then(|rest| rest.split_once('/'));
+        let in_client_worktree = agents_worktrees().find_map(|folder| rest.strip_prefix(folder)?.split_once('/'));
         in_client_worktree.map_or(&rest[1..], |(_, rest)| rest).into()
     }
 }

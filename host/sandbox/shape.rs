@@ -1,6 +1,6 @@
 //! Tells a component's role from its exports, before any of it is compiled or run.
 
-use crate::model::component::Role;
+use crate::domain::component::Role;
 use anyhow::{Context, Result, bail, ensure};
 use wasmparser::{Parser, Payload};
 

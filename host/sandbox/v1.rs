@@ -1,9 +1,13 @@
 //! The adapter for version 1 of the three worlds. Generated types stay in here.
 
 use super::guest::{Guest, State};
-use crate::model::component::{Finding, Manifest, Role};
-use crate::model::event::{Content, Header, Speaker};
-use crate::model::memory::{Details, Summary};
+use crate::agent;
+use crate::domain::call::Call;
+use crate::domain::component::{Finding, Manifest, Role};
+use crate::domain::content::{Content, Key};
+use crate::domain::event::{Header, Speaker};
+use crate::domain::memory::{Details, Summary};
+use crate::domain::tool_names;
 use anyhow::{Result, ensure};
 use wasmtime::component::{HasSelf, Linker};
 
@@ -107,18 +111,26 @@ pub struct Draft {
 
 pub struct Summarizer(pub Guest);
 
+/// With the neutral action, and under a tool name that a component which knows only names can tell it from.
+fn fields_of(content: &Content) -> Vec<(String, String)> {
+    let mut shown = content.clone().with(Key::Lines, "").with(Key::Archive, "");
+    let Some(call) = Call::of(content) else { return shown.named_fields().to_vec() };
+    if content.has(Key::Action) {
+        shown.set(Key::Tool, tool_names::known_name(call.tool, call.kind()));
+    }
+    let is_agents_own = agent::ALL.iter().any(|agent| agent.owns_file(call.path));
+    let flags = [("whole", tool_names::replaces_whole(call.tool)), ("agent-file", is_agents_own)];
+    let flags = flags.into_iter().filter(|&(_, is_set)| is_set).map(|(name, _)| (name.into(), "true".into()));
+    shown.with(Key::Action, call.kind().word()).named_fields().iter().cloned().chain(flags).collect()
+}
+
 fn to_events(events: &[(&Header, &Content)]) -> Vec<summarize::Event> {
     let convert = |&(header, content): &(&Header, &Content)| summarize::Event {
         kind: header.kind.word().into(),
         speaker: header.speaker.word().into(),
         time_ms: header.at,
         text: content.text.clone(),
-        fields: content
-            .fields
-            .iter()
-            .filter(|(key, _)| key != crate::evidence::Evidence::FIELD && key != Content::ARCHIVE)
-            .cloned()
-            .collect(),
+        fields: fields_of(content),
     };
     events.iter().map(convert).collect()
 }

@@ -1,6 +1,6 @@
 //! Masks findings and shortens long text to its start and end.
 
-use crate::model::component::Finding;
+use crate::domain::component::Finding;
 use std::ops::Range;
 
 /// Scrubbers see this much beyond each cut, so a secret that straddles one is

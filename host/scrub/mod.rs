@@ -12,7 +12,8 @@ mod texts;
 
 use crate::base::text::printable;
 use crate::catalog::Catalog;
-use crate::model::component::Finding;
+use crate::domain::component::Finding;
+use crate::domain::content::Raw;
 use crate::sandbox::Scanner;
 use anyhow::Result;
 use mask::Excerpt;
@@ -48,20 +49,24 @@ impl Scrubbers {
     }
 
     /// All of the values, or none if any scrubber fails.
-    pub fn scrub<T: Texts>(&self, mut values: Vec<T>) -> Result<Vec<Scrubbed<T>>> {
-        self.clean(values.iter_mut().flat_map(Texts::texts).collect())?;
-        Ok(values.into_iter().map(Scrubbed).collect())
+    pub fn scrub<T: Texts>(&self, mut values: Vec<Raw<T>>) -> Result<Vec<Scrubbed<T>>> {
+        self.clean(values.iter_mut().flat_map(|value| value.0.texts()).collect())?;
+        Ok(values.into_iter().map(|value| Scrubbed(value.0)).collect())
+    }
+
+    pub fn scrub_one<T: Texts>(&self, value: Raw<T>) -> Result<Scrubbed<T>> {
+        Ok(self.scrub(vec![value])?.remove(0))
     }
 
     /// For a scrubber that is new. What was shortened once is not shortened again.
     pub fn scrub_again<T: Texts>(&self, values: Vec<Scrubbed<T>>) -> Result<Vec<Scrubbed<T>>> {
-        self.scrub_uncut(values.into_iter().map(|value| value.0).collect())
+        self.scrub_uncut(values.into_iter().map(|value| Raw(value.0)).collect())
     }
 
     /// For text that was stored before.
-    pub fn scrub_uncut<T: Texts>(&self, mut values: Vec<T>) -> Result<Vec<Scrubbed<T>>> {
-        self.clean(values.iter_mut().flat_map(Texts::texts).map(|(text, _)| (text, usize::MAX)).collect())?;
-        Ok(values.into_iter().map(Scrubbed).collect())
+    pub fn scrub_uncut<T: Texts>(&self, mut values: Vec<Raw<T>>) -> Result<Vec<Scrubbed<T>>> {
+        self.clean(values.iter_mut().flat_map(|value| value.0.texts()).map(|(text, _)| (text, usize::MAX)).collect())?;
+        Ok(values.into_iter().map(|value| Scrubbed(value.0)).collect())
     }
 
     fn clean(&self, mut texts: Vec<(&mut String, usize)>) -> Result<()> {

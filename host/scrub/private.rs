@@ -1,5 +1,6 @@
 //! `<private>` tags: in any case, nested, and hiding the rest when left open, unless such a tag is code.
 
+use std::cell::LazyCell;
 use std::collections::HashMap;
 use std::ops::Range;
 
@@ -32,7 +33,8 @@ fn code_spans(text: &str) -> Vec<Range<usize>> {
     }
     let mut spans: Vec<Range<usize>> = Vec::new();
     for (run, closer) in runs.into_iter().zip(closers) {
-        let is_free = spans.last().is_none_or(|span| span.end <= run.start);
+        // One within a word is a mistyped apostrophe.
+        let is_free = spans.last().is_none_or(|span| span.end <= run.start) && !follows_identifier(&text[..run.start]);
         let end = closer.filter(|&end| is_free && (run.len() >= 3 || !text[run.end..end].contains('\n')));
         spans.extend(end.map(|end| run.start..end));
     }
@@ -51,20 +53,21 @@ fn private_ranges(text: &str) -> Vec<Range<usize>> {
         ranges.truncate(ranges.partition_point(|earlier| earlier.start < range.start));
         ranges.push(range);
     };
+    let spans = LazyCell::new(|| code_spans(text));
+    let span_of = |at: usize| spans.get(spans.partition_point(|span| span.end <= at)).filter(|span| span.contains(&at));
+    let is_code = |at: usize| follows_identifier(&text[..at]) || span_of(at).is_some();
     for at in memchr::memchr_iter(b'<', text.as_bytes()) {
         let Some((length, opens)) = tag(&text[at..]).filter(|_| at >= from) else { continue };
         from = at + length;
         if opens {
             unclosed.push(at);
         } else if let Some(start) = unclosed.pop() {
-            hide(start..from);
+            let is_only_mentioned = is_code(start) && span_of(at) == Some(&(at - 1..from + 1));
+            if !is_only_mentioned {
+                hide(start..from);
+            }
         }
     }
-    let spans = if unclosed.is_empty() { Vec::new() } else { code_spans(text) };
-    let is_code = |at: usize| {
-        let span = spans.get(spans.partition_point(|span| span.end <= at));
-        follows_identifier(&text[..at]) || span.is_some_and(|span| span.contains(&at))
-    };
     if let Some(start) = unclosed.into_iter().find(|&at| !is_code(at)) {
         hide(start..text.len());
     }
@@ -95,6 +98,9 @@ mod tests {
             ("PKey<Private> of <private>Ann</private> is fine", "PKey<Private> of  is fine"),
             ("id<private>42</private> is closed", "id is closed"),
             ("PKey<Private> but <private>the rest", "PKey<Private> but "),
+            ("it`s <private>1234 run `make`", "it`s "),
+            ("Open with `<private>`, close with `</private>`.", "Open with `<private>`, close with `</private>`."),
+            ("`key=<private>1234</private>` stays hidden", "`key=` stays hidden"),
             ("pin:<private>1234", "pin:"),
             ("暗証番号は<private>1234", "暗証番号は"),
             ("`a` <private> 1234 `b`", "`a` "),

@@ -1,7 +1,8 @@
 //! Which parts of a value are text, and how many bytes of each are kept.
 
-use crate::model::event::Content;
-use crate::model::memory::Memory;
+use crate::domain::call::{Action, Call};
+use crate::domain::content::{Content, Key, Source};
+use crate::domain::memory::Memory;
 
 const MESSAGE: usize = 32 * 1024;
 const TOOL_FIELD: usize = 8 * 1024;
@@ -15,17 +16,16 @@ pub trait Texts {
 
 impl Texts for Content {
     fn texts(&mut self) -> Vec<(&mut String, usize)> {
-        let limit = match self.field("tool") {
-            "" if self.field("command").is_empty() => MESSAGE,
-            "Read" => FILE_READ,
-            _ => TOOL_FIELD,
+        let limit = match Call::of(self).map(|call| call.action) {
+            None => MESSAGE,
+            Some(Action::Read) => FILE_READ,
+            Some(_) => TOOL_FIELD,
         };
-        let fields = self
-            .fields
-            .iter_mut()
-            .filter(|(key, _)| !Content::MADE_BY_HOST.contains(&key.as_str()))
-            .map(|(key, value)| (value, if key == Content::ARCHIVE { usize::MAX } else { TOOL_FIELD }));
-        fields.chain([(&mut self.text, limit)]).collect()
+        let (text, fields) = self.fields_mut();
+        let written = fields.filter(|&(key, _)| Source::of(key) != Source::Computed);
+        let limited =
+            written.map(|(key, value)| (value, if key == Some(Key::Archive) { usize::MAX } else { TOOL_FIELD }));
+        limited.chain([(text, limit)]).collect()
     }
 }
 

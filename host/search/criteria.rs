@@ -1,7 +1,8 @@
 //! Filters as people and models type them.
 
 use crate::base::clock;
-use crate::model::memory::{Kind, Record, Status};
+use crate::domain::ids::ProjectId;
+use crate::domain::memory::{Kind, Record, Status};
 use crate::project::Place;
 use crate::store::{Filter, Store};
 use anyhow::{Context, Result, ensure};
@@ -76,7 +77,7 @@ impl Criteria {
 
     /// With no place it covers every project; at one that has no memory yet it matches nothing.
     pub fn filter(&self, store: &Store, place: Option<&Place>) -> Result<Filter> {
-        let project = place.map(|place| store.find_project(place)).transpose()?;
+        let project = place.map(|place| store.projects().find(place)).transpose()?;
         let span =
             |text: &Option<String>| text.as_deref().filter(|text| !text.trim().is_empty()).map(clock::span).transpose();
         let (since, before) = (span(&self.since)?.map(|span| span.start), span(&self.until)?.map(|span| span.end));
@@ -87,8 +88,8 @@ impl Criteria {
         let relative =
             |file: &String| place.map_or(file.clone(), |place| place.relative(file)).trim_start_matches("./").into();
         Ok(Filter {
-            project: project.map(|found| found.map_or(0, |project| project.id)),
-            shared: store.shared_project()?.filter(|_| place.is_some()),
+            project: project.map(|found| found.map_or(ProjectId::UNRECORDED, |project| project.id)),
+            shared: store.projects().shared()?.filter(|_| place.is_some()),
             records: entries(&self.records)?.iter().map(|word| record(word)).collect::<Result<_>>()?,
             kinds: entries(&self.kinds)?.iter().map(|word| kind(word)).collect::<Result<_>>()?,
             types: entries(&self.types)?,

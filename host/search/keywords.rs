@@ -61,11 +61,12 @@ impl Occurrences {
         let (mut passages, mut with_longer, mut is_partial) = (Vec::new(), Vec::new(), false);
         let (mut count, mut sessions) = (0.0, 0.0);
         for shelf in shelves {
-            let exact = store.postings(shelf, &Wanted::Term(&term.text), most)?;
-            let share = if exact.len() == most { store.share_from(shelf, exact[0])? } else { 1.0 };
+            let exact = store.index().postings(shelf, &Wanted::Term(&term.text), most)?;
+            let share = if exact.len() == most { store.index().share_from(shelf, exact[0])? } else { 1.0 };
             // A word that is common as it stands needs no longer ones.
             let longer = term.is_word && exact.len() < most / 4;
-            let wider = if longer { store.postings(shelf, &Wanted::Prefix(&term.text), most)? } else { exact.clone() };
+            let wider =
+                if longer { store.index().postings(shelf, &Wanted::Prefix(&term.text), most)? } else { exact.clone() };
             count += (exact.len() as f32 + LONGER_WORD * (wider.len() - exact.len()) as f32) / share;
             sessions += wider.chunk_by(|&a, &b| b < ids_beside(a).end).count() as f32 / share;
             is_partial |= exact.len() == most;
@@ -96,7 +97,7 @@ fn corrected(store: &Store, term: &str) -> Result<Option<String>> {
     if term.len() < 6 || !term.bytes().all(|byte| byte.is_ascii_lowercase()) {
         return Ok(None);
     }
-    Ok(store.terms_from(&term[..3])?.into_iter().find(|known| strsim::osa_distance(known, term) == 1))
+    Ok(store.index().terms_from(&term[..3])?.into_iter().find(|known| strsim::osa_distance(known, term) == 1))
 }
 
 fn merged(left: &[(i64, TermSet)], right: &[i64], terms: TermSet) -> Vec<(i64, TermSet)> {
@@ -140,7 +141,7 @@ impl Keywords {
         let common = self.query.terms.iter().zip(&self.occurrences).filter(|(_, found)| found.is_partial);
         let common: Vec<&str> = common.map(|(term, _)| term.text.as_str()).collect();
         for shelf in shelves.iter().filter(|_| common.len() > 1) {
-            self.common_together.extend(store.postings(shelf, &Wanted::All(&common), most)?);
+            self.common_together.extend(store.index().postings(shelf, &Wanted::All(&common), most)?);
         }
         Ok(())
     }

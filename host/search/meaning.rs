@@ -1,7 +1,7 @@
 //! Ranks passages by how close their vectors are to the query's.
 
 use crate::base::home::Home;
-use crate::semantic::{Embedder, Model, Vector, similarity};
+use crate::semantic::{Embedder, EmbeddingModel, Vector, similarity};
 use crate::store::{Shelf, Store};
 use anyhow::Result;
 use std::collections::HashMap;
@@ -16,7 +16,7 @@ struct Loaded {
 
 /// The model and the vectors, which a server keeps between queries.
 pub struct Meaning {
-    pub model: &'static Model,
+    pub model: &'static EmbeddingModel,
     embedder: Embedder,
     shelves: HashMap<i64, Loaded>,
 }
@@ -31,7 +31,7 @@ pub struct Closeness {
 }
 
 impl Meaning {
-    pub fn load(home: &Home, model: &'static Model) -> Result<Self> {
+    pub fn load(home: &Home, model: &'static EmbeddingModel) -> Result<Self> {
         Ok(Meaning { model, embedder: Embedder::load(home, model)?, shelves: HashMap::new() })
     }
 
@@ -41,7 +41,7 @@ impl Meaning {
         for shelf in shelves {
             let Loaded { passages, vectors, serial } = self.shelves.entry(shelf.ids.start).or_default();
             // The vector of a passage that is gone does no harm: nothing is found under its id.
-            *serial = store.read_vectors(shelf, *serial, |passage, bytes| {
+            *serial = store.index().read_vectors(shelf, *serial, |passage, bytes| {
                 match (passages.binary_search(&passage), bytes.try_into()) {
                     (Ok(position), Ok(vector)) => vectors[position] = vector,
                     (Err(position), Ok(vector)) => {

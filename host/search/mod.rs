@@ -13,8 +13,9 @@ pub mod recognition;
 mod snippet;
 
 use crate::base::home::Home;
-use crate::model::memory::{Record, Status};
-use crate::semantic::Model;
+use crate::domain::ids::RecordId;
+use crate::domain::memory::{Record, Status};
+use crate::semantic::EmbeddingModel;
 use crate::store::{Filter, Row, Store};
 use crate::verdict::Checker;
 use anyhow::{Result, ensure};
@@ -62,7 +63,7 @@ pub struct Searcher {
 
 impl Searcher {
     /// Loads the model, or lets it go. After an error, search is by keyword alone.
-    pub fn use_model(&mut self, home: &Home, model: Option<&'static Model>) -> Result<()> {
+    pub fn use_model(&mut self, home: &Home, model: Option<&'static EmbeddingModel>) -> Result<()> {
         if self.meaning.as_ref().map(|meaning| meaning.model.name) != model.map(|model| model.name) {
             self.meaning = None;
             self.meaning = model.map(|model| Meaning::load(home, model)).transpose()?;
@@ -99,21 +100,23 @@ impl Searcher {
         let wanted = request.offset.saturating_add(request.limit);
         let Some(text) = &request.query else { return listing(store, request, wanted) };
         ensure!(text.len() <= LONGEST_QUERY, "the query is over 64 KB\nhint: search for its most telling line");
-        let shelves = store.shelves(&request.filter)?;
+        let shelves = store.index().shelves(&request.filter)?;
         let is_exhaustive = request.filter.is_narrow() || request.order != Order::Relevance;
         let most = if is_exhaustive { usize::MAX } else { ENOUGH_POSTINGS.max(wanted.saturating_mul(100)) };
         let mut keywords = Keywords::look_up(store, &shelves, Query::read(text), most)?;
         keywords.add_common_together(store, &shelves, most / 10)?;
         let closeness = match &mut self.meaning {
-            Some(meaning) if !keywords.query.terms.is_empty() && store.vector_model()? == meaning.model.vectors => {
+            Some(meaning)
+                if !keywords.query.terms.is_empty() && store.index().vector_model()? == meaning.model.vectors =>
+            {
                 meaning.compare(store, &shelves, text)?
             }
             _ => Closeness::default(),
         };
         let best = ranking::best(store, request, wanted, &keywords, &closeness)?;
-        let hit = |(memory, passage): (i64, i64)| {
-            let row = store.row(memory)?;
-            Ok(Hit { snippet: Snippet::of(&store.passage_text(passage)?, &row.title, &keywords), row })
+        let hit = |(memory, passage): (RecordId, i64)| {
+            let row = store.memories().row(memory)?;
+            Ok(Hit { snippet: Snippet::of(&store.index().passage_text(passage)?, &row.title, &keywords), row })
         };
         best.into_iter().skip(request.offset).take(request.limit).map(hit).collect()
     }
@@ -124,7 +127,10 @@ fn listing(store: &Store, request: &Request, wanted: usize) -> Result<Vec<Hit>> 
     if filter.records.is_empty() {
         filter.records.push(Record::Observation);
     }
-    let rows =
-        if request.order == Order::Oldest { store.oldest(&filter, wanted)? } else { store.newest(&filter, wanted)? };
+    let rows = if request.order == Order::Oldest {
+        store.memories().oldest(&filter, wanted)?
+    } else {
+        store.memories().newest(&filter, wanted)?
+    };
     Ok(rows.into_iter().skip(request.offset).map(|row| Hit { row, snippet: Snippet::default() }).collect())
 }

@@ -3,6 +3,7 @@
 use super::keywords::Keywords;
 use super::meaning::Closeness;
 use super::{Order, Request};
+use crate::domain::ids::RecordId;
 use crate::store::{Filter, Passage, Store, ids_beside};
 use anyhow::Result;
 use std::collections::{BTreeMap, BinaryHeap, HashMap, HashSet};
@@ -32,7 +33,7 @@ fn draw(
     while !queue.is_empty() && (drawn < POOL || shown.len() < records) {
         let mut ids: Vec<i64> = std::iter::from_fn(|| queue.pop()).take(POOL).map(|(_, id)| id).collect();
         ids.sort_unstable();
-        for passage in store.passages(&ids, filter)? {
+        for passage in store.index().passages(&ids, filter)? {
             drawn += 1;
             shown.insert(passage.memory);
             pool.insert(passage.id, passage);
@@ -77,7 +78,7 @@ pub fn best(
     wanted: usize,
     keywords: &Keywords,
     closeness: &Closeness,
-) -> Result<Vec<(i64, i64)>> {
+) -> Result<Vec<(RecordId, i64)>> {
     let by_date = request.order != Order::Relevance;
     let mut pool = BTreeMap::new();
     draw(store, &request.filter, keywords.candidates(), if by_date { usize::MAX } else { wanted }, &mut pool)?;

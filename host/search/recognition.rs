@@ -2,7 +2,8 @@
 
 use super::keywords::Keywords;
 use super::query::Query;
-use crate::model::memory::Record;
+use crate::domain::ids::ProjectId;
+use crate::domain::memory::Record;
 use crate::store::{Filter, Store, Stored};
 use crate::words;
 use anyhow::Result;
@@ -17,13 +18,13 @@ const LEAST_IN_TITLE: usize = 2;
 const LEAST_SHARE: f32 = 0.5;
 
 /// The best first.
-pub fn recognise(store: &Store, project: i64, prompt: &str) -> Result<Vec<Stored>> {
+pub fn recognise(store: &Store, project: ProjectId, prompt: &str) -> Result<Vec<Stored>> {
     let query = Query::read(&prompt[..prompt.floor_char_boundary(OPENING)]);
     if query.terms.len() < LEAST_TERMS {
         return Ok(Vec::new());
     }
     let filter = Filter { only_worth_indexing: true, ..Filter::of(Some(project), Record::Observation) };
-    let keywords = Keywords::look_up(store, &store.shelves(&filter)?, query, POSTINGS)?;
+    let keywords = Keywords::look_up(store, &store.index().shelves(&filter)?, query, POSTINGS)?;
     let mut candidates = keywords.candidates();
     candidates.retain(|&(score, _)| score >= keywords.ideal() * LEAST_SHARE / 3.0);
     candidates.sort_by(|a, b| b.0.total_cmp(&a.0).then(b.1.cmp(&a.1)));
@@ -37,9 +38,9 @@ pub fn recognise(store: &Store, project: i64, prompt: &str) -> Result<Vec<Stored
             .collect()
     };
     let mut found: Vec<(f32, Stored)> = Vec::new();
-    for passage in store.passages(&ids, &filter)? {
+    for passage in store.index().passages(&ids, &filter)? {
         let is_new = found.iter().all(|(_, stored)| stored.row.id != passage.memory);
-        let Some(stored) = store.memory(passage.memory)?.filter(|_| is_new) else { continue };
+        let Some(stored) = store.memories().get(passage.memory)?.filter(|_| is_new) else { continue };
         let details = &stored.memory.details;
         let all = shared(&format!("{} {} {}", stored.row.title, details.subtitle, details.narrative));
         let share = all.iter().map(|&term| keywords.rarity(term)).sum::<f32>() / keywords.ideal();

@@ -1,7 +1,7 @@
 //! Makes the vectors that passages lack. It has a lock of its own, so that
 //! distilling never waits for it, and its work does not count as pending.
 
-use super::{Embedder, Model};
+use super::{Embedder, EmbeddingModel};
 use crate::base::home::{Home, read_optional, write_atomically};
 use crate::base::lock::{Job, Lock};
 use crate::base::{clock, trouble};
@@ -18,7 +18,7 @@ const RETRY_AFTER: i64 = 3_600_000;
 
 /// Waits for any other run, and returns when every passage has its vector.
 pub fn run(home: &Home, progress: &dyn Fn(usize, usize)) -> Result<()> {
-    if Model::chosen(&Settings::load(home)?)?.is_none() {
+    if EmbeddingModel::chosen(&Settings::load(home)?)?.is_none() {
         return Ok(());
     }
     let _lock = Lock::wait(home, Job::VECTORS)?;
@@ -42,26 +42,26 @@ pub fn run_in_background(home: &Home) -> Result<()> {
 pub fn clear(home: &Home) -> Result<()> {
     let _lock = Lock::wait(home, Job::VECTORS)?;
     trouble::resolve(home, AREA);
-    Store::open(home)?.set_vector_model("")
+    Store::open(home)?.index().set_vector_model("")
 }
 
 fn work(home: &Home, threads: usize, progress: &dyn Fn(usize, usize)) -> Result<()> {
-    let chosen = || Model::chosen(&Settings::load(home)?);
+    let chosen = || EmbeddingModel::chosen(&Settings::load(home)?);
     let Some(model) = chosen()? else { return Ok(()) };
     let store = Store::open(home)?;
-    store.set_vector_model(model.vectors)?;
-    let (mut done, total) = (0, store.count_unembedded()?);
+    store.index().set_vector_model(model.vectors)?;
+    let (mut done, total) = (0, store.index().count_unembedded()?);
     let embedder = (total > 0).then(|| Embedder::load(home, model)).transpose()?;
     // A long run ends when the user turns it off or chooses another model.
     while let Some(embedder) =
         embedder.as_ref().filter(|_| chosen().is_ok_and(|now| now.is_some_and(|now| now.name == model.name)))
     {
         progress(done, total.max(done));
-        let passages = store.unembedded(BATCH)?;
+        let passages = store.index().unembedded(BATCH)?;
         if passages.is_empty() {
             break;
         }
-        store.save_vectors(&passages, &embed_all(embedder, &passages, threads)?)?;
+        store.index().save_vectors(&passages, &embed_all(embedder, &passages, threads)?)?;
         done += passages.len();
     }
     trouble::resolve(home, AREA);

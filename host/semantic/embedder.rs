@@ -1,6 +1,6 @@
 //! Turns text into a vector, in this process.
 
-use super::Model;
+use super::EmbeddingModel;
 use crate::base::home::Home;
 use anyhow::{Context, Error, Result};
 use candle_core::{DType, Device, Tensor};
@@ -61,7 +61,7 @@ fn windows(tokens: &[u32], most: usize) -> Vec<Vec<u32>> {
 }
 
 impl Embedder {
-    pub fn load(home: &Home, model: &Model) -> Result<Self> {
+    pub fn load(home: &Home, model: &EmbeddingModel) -> Result<Self> {
         keep_freed_memory();
         let [config, tokenizer, weights] = model.files.each_ref().map(|file| model.folder(home).join(file.name));
         let load = || {
@@ -96,7 +96,7 @@ impl Embedder {
 
 #[test]
 fn no_model_is_fed_more_at_once_than_it_was_trained_on() {
-    assert_eq!(Model::named("multilingual").unwrap().most_tokens, 128);
+    assert_eq!(EmbeddingModel::named("multilingual").unwrap().most_tokens, 128);
     for length in 2..=MOST_TOKENS as u32 {
         let tokens: Vec<u32> = (0..length).collect();
         let windows = windows(&tokens, 128);

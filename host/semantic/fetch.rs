@@ -1,6 +1,6 @@
 //! Gets a model's files into the data folder. Each is checked before it is given its name.
 
-use super::Model;
+use super::EmbeddingModel;
 use super::models::ModelFile;
 use crate::base::home::{Home, stage};
 use crate::net::{self, Net, Request};
@@ -27,11 +27,11 @@ fn copy_checked(file: &ModelFile, from: impl Read, mut to: impl Write, progress:
 }
 
 /// The model whose weights are in a folder.
-pub fn model_in(folder: &Path) -> Result<&'static Model> {
+pub fn model_in(folder: &Path) -> Result<&'static EmbeddingModel> {
     let is_there = |file: &ModelFile| folder.join(file.name).metadata().is_ok_and(|found| found.len() == file.bytes);
-    Model::ALL.iter().find(|model| is_there(&model.files[2])).with_context(|| {
-        let names = Model::ALL[0].files.each_ref().map(|file| file.name).join(", ");
-        let models = Model::ALL
+    EmbeddingModel::ALL.iter().find(|model| is_there(&model.files[2])).with_context(|| {
+        let names = EmbeddingModel::ALL[0].files.each_ref().map(|file| file.name).join(", ");
+        let models = EmbeddingModel::ALL
             .iter()
             .map(|model| format!("sentence-transformers/{}", model.name))
             .collect::<Vec<_>>()
@@ -44,7 +44,7 @@ pub fn model_in(folder: &Path) -> Result<&'static Model> {
 pub fn fetch(
     home: &Home,
     settings: &Settings,
-    model: &Model,
+    model: &EmbeddingModel,
     folder: Option<&Path>,
     progress: &dyn Fn(u64),
 ) -> Result<()> {
@@ -81,8 +81,8 @@ pub fn fetch(
     Ok(())
 }
 
-pub fn remove_all_but(home: &Home, kept: Option<&Model>) -> Result<()> {
-    let others = Model::ALL.iter().filter(|model| kept.is_none_or(|kept| kept.name != model.name));
+pub fn remove_all_but(home: &Home, kept: Option<&EmbeddingModel>) -> Result<()> {
+    let others = EmbeddingModel::ALL.iter().filter(|model| kept.is_none_or(|kept| kept.name != model.name));
     for folder in others.map(|model| model.folder(home)).filter(|folder| folder.exists()) {
         std::fs::remove_dir_all(&folder).with_context(|| format!("cannot remove {}", folder.display()))?;
     }

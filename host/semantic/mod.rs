@@ -9,4 +9,4 @@ pub mod fetch;
 mod models;
 
 pub use embedder::{Embedder, Vector, similarity, use_one_thread_per_text};
-pub use models::Model;
+pub use models::EmbeddingModel;

@@ -11,7 +11,7 @@ pub struct ModelFile {
     pub sha256: &'static str,
 }
 
-pub struct Model {
+pub struct EmbeddingModel {
     /// Its repository's name under `sentence-transformers`.
     pub name: &'static str,
     pub revision: &'static str,
@@ -29,10 +29,10 @@ const fn file(name: &'static str, bytes: u64, sha256: &'static str) -> ModelFile
     ModelFile { name, bytes, sha256 }
 }
 
-impl Model {
+impl EmbeddingModel {
     /// The first is the default.
-    pub const ALL: &[Model] = &[
-        Model {
+    pub const ALL: &[EmbeddingModel] = &[
+        EmbeddingModel {
             name: "all-MiniLM-L6-v2",
             revision: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
             files: [
@@ -48,7 +48,7 @@ impl Model {
             most_tokens: 256,
             vectors: "all-MiniLM-L6-v2",
         },
-        Model {
+        EmbeddingModel {
             name: "paraphrase-multilingual-MiniLM-L12-v2",
             revision: "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
             files: [
@@ -67,10 +67,11 @@ impl Model {
     ];
 
     /// By its name, or by a part that only its name has.
-    pub fn named(name: &str) -> Result<&'static Model> {
+    pub fn named(name: &str) -> Result<&'static EmbeddingModel> {
         let part = name.trim().trim_start_matches("sentence-transformers/").to_lowercase();
-        let found: Vec<&Model> = Model::ALL.iter().filter(|model| model.name.to_lowercase().contains(&part)).collect();
-        let names = || Model::ALL.iter().map(|model| model.name).collect::<Vec<_>>().join(" or ");
+        let found: Vec<&EmbeddingModel> =
+            EmbeddingModel::ALL.iter().filter(|model| model.name.to_lowercase().contains(&part)).collect();
+        let names = || EmbeddingModel::ALL.iter().map(|model| model.name).collect::<Vec<_>>().join(" or ");
         found
             .first()
             .copied()
@@ -79,8 +80,8 @@ impl Model {
     }
 
     /// `None` when semantic search is off.
-    pub fn chosen(settings: &Settings) -> Result<Option<&'static Model>> {
-        Some(settings.semantic.model.as_str()).filter(|name| !name.is_empty()).map(Model::named).transpose()
+    pub fn chosen(settings: &Settings) -> Result<Option<&'static EmbeddingModel>> {
+        Some(settings.semantic.model.as_str()).filter(|name| !name.is_empty()).map(EmbeddingModel::named).transpose()
     }
 
     pub fn folder(&self, home: &Home) -> PathBuf {

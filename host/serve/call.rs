@@ -2,11 +2,12 @@
 
 use super::App;
 use crate::base::text::printable;
+use crate::brief::record::{self, Missing};
+use crate::domain::ids::RecordId;
 use crate::project::Place;
-use crate::recall::record::{self, Missing};
 use crate::search::arguments::Arguments;
 use crate::search::{Hit, Request, Searcher};
-use crate::semantic::Model;
+use crate::semantic::EmbeddingModel;
 use crate::settings::Settings;
 use crate::store::{Store, Stored};
 use crate::verdict::Checker;
@@ -93,8 +94,8 @@ impl Call {
         let named =
             self.arguments.text("project").or_else(|| Some(self.arguments.text("projects")?.split(',').next()?.into()));
         let Some(name) = named.filter(|name| name != "*") else { return Ok(None) };
-        match self.store.place_called(&name) {
-            Err(_) if self.store.places_called(&name)?.is_empty() => Ok(Some(Place::unplaced(&name))),
+        match self.store.projects().place_called(&name) {
+            Err(_) if self.store.projects().places_called(&name)?.is_empty() => Ok(Some(Place::unplaced(&name))),
             found => found.map(Some),
         }
     }
@@ -105,7 +106,7 @@ impl Call {
     }
 
     pub fn search(&self, request: &Request) -> Result<Vec<Hit>> {
-        let model = Model::chosen(&self.settings).ok().flatten().filter(|_| request.query.is_some());
+        let model = EmbeddingModel::chosen(&self.settings).ok().flatten().filter(|_| request.query.is_some());
         if model.is_none() {
             return Searcher::default().search(&self.store, &mut self.checker(), request);
         }
@@ -116,8 +117,8 @@ impl Call {
         searcher.search(&self.store, &mut self.checker(), request)
     }
 
-    pub fn id(&self) -> Result<i64> {
-        Ok(Arguments(self.arguments.0.clone()).number("id")?.context("give an id")? as i64)
+    pub fn id(&self) -> Result<RecordId> {
+        Ok(RecordId(Arguments(self.arguments.0.clone()).number("id")?.context("give an id")? as i64))
     }
 
     /// The record that the path names.

@@ -4,13 +4,14 @@ use super::call::Call;
 use crate::base::clock::{self, DAY};
 use crate::base::home::read_optional;
 use crate::base::text::{clip, one_line, tokens};
+use crate::brief::record::{self, Whole};
 use crate::catalog::Catalog;
 use crate::control::notes::Note;
 use crate::control::{amend, forget};
+use crate::domain::content::Key;
+use crate::domain::event::Speaker;
 use crate::files::Output;
-use crate::model::event::Speaker;
 use crate::project::Place;
-use crate::recall::record::{self, Whole};
 use crate::search::criteria;
 use crate::setup::status::Status;
 use crate::store::Event;
@@ -46,19 +47,16 @@ pub fn records(call: &mut Call) -> Result<Value> {
 }
 
 fn shown(Event { header, content, .. }: &Event) -> Value {
-    let fields: Map<String, Value> = content
-        .fields
-        .iter()
-        .filter(|(key, _)| key != "lines" && key != "archive")
-        .map(|(key, value)| (key.clone(), value.as_str().into()))
-        .collect();
+    let shown = (**content).clone().with(Key::Lines, "").with(Key::Archive, "");
+    let fields: Map<String, Value> =
+        shown.named_fields().iter().map(|(key, value)| (key.clone(), json!(value))).collect();
     json!({ "kind": header.kind, "speaker": header.speaker, "at": clock::iso(header.at), "text": content.text, "fields": fields })
 }
 
 pub fn record(call: &mut Call) -> Result<Value> {
     let stored = call.record()?;
     let (events, mut neighbours) =
-        (call.store.events_by_id(&stored.memory.events)?, call.store.around(&stored.row, 4, 4)?);
+        (call.store.events().by_id(&stored.memory.events)?, call.store.memories().around(&stored.row, 4, 4)?);
     let mut checker = call.checker();
     checker.check_all(&mut neighbours)?;
     let mut whole = json!(Whole::load(&call.store, &mut checker, stored, false)?);
@@ -106,16 +104,16 @@ pub fn sessions(call: &mut Call) -> Result<Value> {
 pub fn underway(call: &mut Call) -> Result<Value> {
     let line = |found: crate::store::overview::Underway| {
         let content = &found.event.content;
-        let detail = [content.field("command"), content.field("path"), content.field("description"), &content.text]
+        let detail = [content.get(Key::Command), content.get(Key::Path), content.get(Key::Description), &content.text]
             .into_iter()
             .find(|text| !text.is_empty());
         json!({
             "project": Place::unplaced(&found.root).name(),
-            "tool": content.field("tool"),
+            "tool": content.get(Key::Tool),
             "text": clip(&one_line(detail.unwrap_or_default()), 200),
         })
     };
-    Ok(call.store.underway()?.into_iter().map(line).collect())
+    Ok(call.store.activity().underway()?.into_iter().map(line).collect())
 }
 
 /// Every day of the period that ends with the latest amount.
@@ -131,8 +129,10 @@ fn by_day(amounts: Vec<(i64, i64)>) -> Value {
 
 pub fn activity(call: &mut Call) -> Result<Value> {
     let project = call.request()?.filter.project;
-    let injected = call.store.tokens_injected_since(clock::now() - CHART_DAYS * DAY)?;
-    Ok(json!({ "observations": by_day(call.store.activity(project, CHART_DAYS)?), "tokens": by_day(injected) }))
+    let injected = call.store.activity().tokens_injected_since(clock::now() - CHART_DAYS * DAY)?;
+    Ok(
+        json!({ "observations": by_day(call.store.activity().activity(project, CHART_DAYS)?), "tokens": by_day(injected) }),
+    )
 }
 
 pub fn preview(call: &mut Call) -> Result<Value> {

@@ -4,12 +4,13 @@ use super::call::{Call, MOST_ROWS};
 use super::peer_rows::{row, table, text};
 use crate::base::clock;
 use crate::base::text::count;
+use crate::brief::record::{self, Missing, Whole};
 use crate::control::notes::{self, Note};
 use crate::control::{amend, forget};
-use crate::model::event::Speaker;
-use crate::model::memory::Record;
+use crate::domain::event::Speaker;
+use crate::domain::ids::RecordId;
+use crate::domain::memory::Record;
 use crate::project::Place;
-use crate::recall::record::{self, Missing, Whole};
 use crate::search::{Hit, Order, Request};
 use crate::store::{Store, Stored};
 use anyhow::{Context, Result, ensure};
@@ -78,14 +79,14 @@ pub fn timeline(call: &mut Call) -> Result<Value> {
     let mut request = Request { limit: 1, ..call.request()? };
     ensure!(anchor.is_some() || request.query.is_some(), "give an anchor or a query");
     let found = match anchor.as_deref().map(|anchor| (anchor, anchor.trim_start_matches(['S', '#']).parse::<u32>())) {
-        Some((_, Ok(id))) => Some(record::find(&call.store, id.into())?.row),
+        Some((_, Ok(id))) => Some(record::find(&call.store, RecordId(id.into()))?.row),
         time => {
             request.filter.before = time.map(|(time, _)| clock::span(time)).transpose()?.map(|span| span.end);
             call.search(&request)?.pop().map(|hit| hit.row)
         }
     };
     let Some(anchor) = found else { return Ok(text("No results found.", "")) };
-    let mut around = call.store.around(&anchor, before, after)?;
+    let mut around = call.store.memories().around(&anchor, before, after)?;
     call.checker().check_all(&mut around)?;
     Ok(text(&format!("Timeline around #{}.", anchor.id), &table(around.iter())))
 }
@@ -151,8 +152,10 @@ pub fn batch(call: &mut Call) -> Result<Value> {
     ensure!(ids.len() <= MOST_ROWS, "ask for at most {MOST_ROWS} ids at a time");
     call.arguments.0.entry("limit").or_insert(MOST_ROWS.into());
     let Request { filter, order, limit, .. } = call.request()?;
-    let mut found =
-        ids.into_iter().filter_map(|id| call.store.memory(id as i64).transpose()).collect::<Result<Vec<_>>>()?;
+    let mut found = ids
+        .into_iter()
+        .filter_map(|id| call.store.memories().get(RecordId(id as i64)).transpose())
+        .collect::<Result<Vec<_>>>()?;
     found.retain(|stored| filter.project.is_none_or(|project| project == stored.row.project_id));
     found.sort_by_key(|stored| if order == Order::Oldest { stored.row.created_at } else { -stored.row.created_at });
     let mut checker = call.checker();
@@ -176,14 +179,14 @@ pub fn save(call: &mut Call) -> Result<Value> {
     let (note, place) =
         (Note { title: call.arguments.text("title"), ..Note::new(&text, Speaker::Tool) }, call.place()?);
     let id = notes::remember(&call.app.home, &call.settings, place.unwrap_or_else(Place::everywhere), note)?;
-    let row = call.store.row(id)?;
+    let row = call.store.memories().row(id)?;
     Ok(
         json!({ "success": true, "id": id, "title": row.title, "project": row.project, "message": format!("Saved as #{id}") }),
     )
 }
 
 pub fn projects(call: &mut Call) -> Result<Value> {
-    let listed = call.store.projects()?;
+    let listed = call.store.activity().listed_projects()?;
     let names: Vec<&String> = listed.iter().map(|project| &project.key).collect();
     Ok(json!({ "projects": names, "sources": ["claude"], "projectsBySource": { "claude": names } }))
 }
@@ -196,12 +199,12 @@ pub fn health(call: &mut Call) -> Result<Value> {
 }
 
 pub fn stats(call: &mut Call) -> Result<Value> {
-    let (path, mut database) = (call.app.home.database(), json!(call.store.counts()?));
+    let (path, mut database) = (call.app.home.database(), json!(call.store.activity().counts()?));
     (database["size"], database["path"]) = (path.metadata()?.len().into(), path.to_string_lossy().into());
     Ok(json!({ "worker": health(call)?, "database": database }))
 }
 
 pub fn processing(store: &Store) -> Result<Value> {
-    let waiting = store.sessions_with_work()?.len();
+    let waiting = store.sessions().with_work()?.len();
     Ok(json!({ "isProcessing": waiting > 0, "queueDepth": waiting }))
 }

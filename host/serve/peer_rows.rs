@@ -2,19 +2,21 @@
 
 use crate::base::clock;
 use crate::base::text::one_line;
-use crate::model::memory::Record;
-use crate::recall::fence;
-use crate::recall::record::{self, Whole};
+use crate::brief::fence;
+use crate::brief::record::{self, Whole};
+use crate::domain::ids::RecordId;
+use crate::domain::memory::Record;
 use crate::store::{Row, Store};
 use crate::verdict::Checker;
 use anyhow::Result;
 use serde_json::{Value, json};
 
 /// Its columns, beside Daybook's own. Lists are JSON inside strings, as in its database.
-pub fn row(store: &Store, checker: &mut Checker, id: i64) -> Result<Value> {
+pub fn row(store: &Store, checker: &mut Checker, id: RecordId) -> Result<Value> {
     let stored = record::find(store, id)?;
     let (record, at, session) = (stored.row.record, stored.row.created_at, stored.row.session_id.clone());
-    let said = if record == Record::Exchange { store.conversation(&stored.memory.events)? } else { Vec::new() };
+    let said =
+        if record == Record::Exchange { store.events().conversation(&stored.memory.events)? } else { Vec::new() };
     let mut row = json!(Whole::load(store, checker, stored, false)?);
     let lines =
         |list: &Value| list.as_array().into_iter().flatten().filter_map(Value::as_str).collect::<Vec<_>>().join("\n");
@@ -23,7 +25,7 @@ pub fn row(store: &Store, checker: &mut Checker, id: i64) -> Result<Value> {
         "memory_session_id": session,
         "content_session_id": session,
         "platform_source": "claude",
-        "prompt_number": store.turn_number(&session, at)?,
+        "prompt_number": store.sessions().turn_number(&session, at)?,
         "discovery_tokens": 0,
     });
     for (theirs, ours) in [

@@ -2,7 +2,7 @@
 
 use super::call::{self, Handler, refusal};
 use super::{App, assets, guard, openapi, own, peer, settings, stream};
-use crate::model::memory::Record;
+use crate::domain::memory::Record;
 use axum::Router;
 use axum::extract::{Request, State};
 use axum::http::StatusCode;

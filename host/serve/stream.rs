@@ -3,7 +3,7 @@
 
 use super::call::refusal;
 use super::{App, peer, peer_rows};
-use crate::model::memory::Record;
+use crate::domain::memory::Record;
 use crate::project::Place;
 use crate::store::Store;
 use crate::verdict::Checker;
@@ -34,7 +34,7 @@ pub fn watch_store(app: Arc<App>) {
             std::thread::sleep(POLL);
             store =
                 if app.changes.receiver_count() == 0 { None } else { store.or_else(|| Store::open(&app.home).ok()) };
-            let version = store.as_ref().and_then(|store| store.data_version().ok());
+            let version = store.as_ref().and_then(|store| store.activity().data_version().ok());
             if std::mem::replace(&mut seen, version) != version {
                 app.changes.send_replace(());
             }
@@ -50,16 +50,17 @@ fn event(kind: &str, mut data: Value) -> Event {
 /// What is new after `cursor`, where that leaves it, and whether there is more.
 fn news(app: &App, cursor: Option<Cursor>, is_first: bool) -> Result<(Vec<Event>, Cursor, bool)> {
     let (store, mut events) = (Store::open(&app.home)?, Vec::new());
-    let latest = store.latest_ids()?;
+    let latest = store.activity().latest_ids()?;
     let (mut memory, last_event) = cursor.unwrap_or(latest);
     if is_first {
-        let projects: Vec<String> = store.projects()?.into_iter().map(|project| project.key).collect();
+        let projects: Vec<String> =
+            store.activity().listed_projects()?.into_iter().map(|project| project.key).collect();
         events.extend([
             event("connected", json!({})).retry(Duration::from_millis(500)),
             event("initial_load", json!({ "projects": projects })),
         ]);
     }
-    for found in store.prompts_between(last_event, latest.1)?.into_iter().rev() {
+    for found in store.activity().prompts_between(last_event, latest.1)?.into_iter().rev() {
         let project = Place::unplaced(&found.root);
         let prompt = json!({
             "content_session_id": found.session,
@@ -69,11 +70,11 @@ fn news(app: &App, cursor: Option<Cursor>, is_first: bool) -> Result<(Vec<Event>
         });
         events.push(event("new_prompt", json!({ "prompt": prompt })));
     }
-    let (ids, mut checker) = (store.memory_ids_after(memory, BATCH)?, Checker::new(&app.home, &store, None));
+    let (ids, mut checker) = (store.activity().memory_ids_after(memory, BATCH)?, Checker::new(&app.home, &store, None));
     for &id in &ids {
-        memory = id;
+        memory = id.0;
         let Some(record) =
-            store.memory(id)?.map(|stored| stored.row.record).filter(|&record| record != Record::Exchange)
+            store.memories().get(id)?.map(|stored| stored.row.record).filter(|&record| record != Record::Exchange)
         else {
             continue;
         };

@@ -4,7 +4,7 @@ use super::{Settings, document, parse};
 use crate::base::audit;
 use crate::base::home::{Home, read_optional, write_atomically};
 use crate::base::lock::{Job, Lock};
-use crate::model::component::is_plain_name;
+use crate::domain::component::is_plain_name;
 use anyhow::{Context, Result, anyhow, ensure};
 use serde_json::Value;
 use std::collections::BTreeMap;

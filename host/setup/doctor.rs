@@ -1,7 +1,7 @@
 //! Checks each part by using it, and names the way to put it right.
 
-use super::client::{self, Client};
 use super::layout::{self, Receipt};
+use crate::agent;
 use crate::base::home::{Home, stage};
 use crate::base::text::count;
 use crate::base::{clock, trouble};
@@ -11,10 +11,10 @@ use crate::catalog::Catalog;
 use crate::control::configure;
 use crate::distil::Components;
 use crate::distil::retention::{self, Due};
+use crate::domain::content::{Content, Raw};
 use crate::files::{HISTORY, Output};
-use crate::model::event::Content;
 use crate::project::{Git, Place};
-use crate::semantic::{Embedder, Model};
+use crate::semantic::{Embedder, EmbeddingModel};
 use crate::settings::Settings;
 use crate::store::{self, Store, replacing};
 use crate::transfer::{claude_mem, recall};
@@ -23,7 +23,7 @@ use serde::Serialize;
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Verdict {
+pub enum Health {
     Ok,
     /// Daybook works, but perhaps not as the user expects.
     Warning,
@@ -33,46 +33,42 @@ pub enum Verdict {
 #[derive(Serialize)]
 pub struct Check {
     pub name: &'static str,
-    pub verdict: Verdict,
+    pub verdict: Health,
     pub detail: String,
 }
 
 pub fn examine(home: &Home, place: &Place) -> Vec<Check> {
     let check = |name, on_failure, result: Result<String>| match result {
-        Ok(detail) => Check { name, verdict: Verdict::Ok, detail },
+        Ok(detail) => Check { name, verdict: Health::Ok, detail },
         Err(error) => Check { name, verdict: on_failure, detail: format!("{error:#}") },
     };
     let settings = Settings::load(home);
     let usable = settings.as_ref().ok().cloned().unwrap_or_default();
     let mut checks = vec![
-        check("data folder", Verdict::Problem, data_folder(home)),
+        check("data folder", Health::Problem, data_folder(home)),
         check(
             "settings",
-            Verdict::Problem,
+            Health::Problem,
             settings
                 .and_then(|settings| settings.for_project(&place.tree))
                 .map(|_| home.config().display().to_string()),
         ),
-        check("policy", Verdict::Warning, policy(home, &usable)),
-        check("store", Verdict::Problem, store(home)),
-        check("components", Verdict::Problem, components(home, &usable, place)),
-        check("search", Verdict::Warning, search(home, &usable)),
-        check("plugin", Verdict::Warning, plugin(home)),
-        check(
-            "client",
-            Verdict::Warning,
-            Client::find().and_then(|it| Ok(format!("Claude Code {}", it.check_version()?))),
-        ),
-        check("git", Verdict::Warning, git(place)),
-        check("this project", Verdict::Warning, project(home, &usable, place)),
+        check("policy", Health::Warning, policy(home, &usable)),
+        check("store", Health::Problem, store(home)),
+        check("components", Health::Problem, components(home, &usable, place)),
+        check("search", Health::Warning, search(home, &usable)),
+        check("plugin", Health::Warning, plugin(home)),
+        check("client", Health::Warning, agent::DEFAULT.check_version()),
+        check("git", Health::Warning, git(place)),
+        check("this project", Health::Warning, project(home, &usable, place)),
     ];
     checks.extend(crate::llm::key_route(&usable.llm).map(|route| {
-        let verdict = if route.deserves_warning { Verdict::Warning } else { Verdict::Ok };
+        let verdict = if route.deserves_warning { Health::Warning } else { Health::Ok };
         Check { name: "model key", verdict, detail: route.description }
     }));
-    checks.extend(usable.llm.provider.is_on().then(|| check("model", Verdict::Problem, model(home, &usable))));
+    checks.extend(usable.llm.provider.is_on().then(|| check("model", Health::Problem, model(home, &usable))));
     let files = Output::at(home, &usable, &place.tree);
-    let warning = |name, detail| Check { name, verdict: Verdict::Warning, detail };
+    let warning = |name, detail| Check { name, verdict: Health::Warning, detail };
     checks.extend(
         files
             .layout
@@ -85,7 +81,7 @@ pub fn examine(home: &Home, place: &Place) -> Vec<Check> {
     checks.extend(other_tools(home, &usable, place).into_iter().map(|detail| warning("other tools", detail)));
     checks.extend(trouble::list(home).into_iter().map(|detail| Check {
         name: "recent fault",
-        verdict: Verdict::Warning,
+        verdict: Health::Warning,
         detail,
     }));
     checks
@@ -133,7 +129,7 @@ fn store(home: &Home) -> Result<String> {
     if let Some(damage) = store.damage().map_err(store::with_way_forward)? {
         bail!("{damage}\n{}", store::HOW_TO_REPAIR);
     }
-    let counts = store.counts()?;
+    let counts = store.activity().counts()?;
     ensure!(
         counts.failed == 0,
         "{} failed\nhint: `daybook process` tries again and shows why",
@@ -150,8 +146,8 @@ fn store(home: &Home) -> Result<String> {
 fn components(home: &Home, settings: &Settings, place: &Place) -> Result<String> {
     let components = Components::load(home, settings)?;
     let secret = uuid::Uuid::new_v4().simple().to_string();
-    let scrubbed = components.scrubbers.scrub(vec![Content::of(format!("API_KEY={secret}"))])?;
-    ensure!(!scrubbed[0].text.contains(&secret), "the scrubbers let a made-up key through\nhint: reinstall Daybook");
+    let scrubbed = components.scrubbers.scrub_one(Raw(Content::of(format!("API_KEY={secret}"))))?;
+    ensure!(!scrubbed.text.contains(&secret), "the scrubbers let a made-up key through\nhint: reinstall Daybook");
     components.summarize(place, |summarizer| summarizer.observe(&[]))?;
     components.classify(place, |classifier| classifier.label(&[]))?;
     let problems = Catalog::open(home, settings)?.problems();
@@ -164,11 +160,11 @@ fn components(home: &Home, settings: &Settings, place: &Place) -> Result<String>
 }
 
 fn search(home: &Home, settings: &Settings) -> Result<String> {
-    let Some(model) = Model::chosen(settings)? else {
+    let Some(model) = EmbeddingModel::chosen(settings)? else {
         return Ok("by keyword; `daybook semantic enable` adds search by meaning".into());
     };
     Embedder::load(home, model)?.embed("probe")?;
-    let waiting = count(Store::open(home)?.count_unembedded()?, "passage");
+    let waiting = count(Store::open(home)?.index().count_unembedded()?, "passage");
     Ok(format!("by keyword and with {}; {waiting} to index", model.name))
 }
 
@@ -189,14 +185,10 @@ fn git(place: &Place) -> Result<String> {
 }
 
 fn plugin(home: &Home) -> Result<String> {
-    Client::find()?;
-    ensure!(
-        client::plugin_is_enabled()?,
-        "it is not enabled in Claude Code, or hooks are off there\nhint: run `daybook install`"
-    );
-    let Some(receipt) = Receipt::load(home) else { return Ok("enabled".into()) };
-    let is_whole = layout::program(home).is_file() && layout::marketplace(home).is_dir();
-    ensure!(is_whole, "its files are missing from the data folder\nhint: run `daybook install`");
+    let receipt = Receipt::load(home);
+    agent::DEFAULT.diagnose(home, receipt.is_some())?;
+    let Some(receipt) = receipt else { return Ok("enabled".into()) };
+    ensure!(layout::program(home).is_file(), "its files are missing from the data folder\nhint: run `daybook install`");
     Ok(format!("enabled, version {}", receipt.version))
 }
 

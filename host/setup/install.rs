@@ -1,24 +1,23 @@
 //! `install` and `uninstall`.
 
-use super::client::{self, Client};
 use super::layout::{self, Receipt};
-use crate::base::home::Home;
+use crate::agent;
+use crate::base::home::{Home, unless_missing};
 use crate::catalog::Catalog;
 use crate::settings::Settings;
 use crate::store::Store;
 use crate::transfer::claude_mem;
 use crate::transfer::claude_mem_settings::TheirSettings;
 use anyhow::{Context, Result};
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 /// Returns where the program now is, and what the user should know. Running it again changes nothing.
 pub fn install(home: &Home) -> Result<(PathBuf, Vec<String>)> {
-    let client = Client::find()?;
-    let client_keys =
-        Receipt::load(home).map_or_else(client::plugin_keys_present, |receipt| Ok(receipt.client_keys))?;
+    let agent = agent::DEFAULT;
+    let present = agent.footprint()?;
+    let footprint = Receipt::load(home).map_or(present, |receipt| receipt.footprint);
     let store = Store::open(home)?;
-    let mut notes = Vec::from_iter(client.check_version().err().map(|error| format!("warning: {error:#}")));
+    let mut notes = Vec::from_iter(agent.check_version().err().map(|error| format!("warning: {error:#}")));
     // Before any hook is registered, so that no excluded project is ever recorded.
     let theirs = store.property(claude_mem::EXCLUSIONS_ADOPTED)?.is_empty().then(TheirSettings::find).transpose()?;
     if let Some(note) = theirs.map(|theirs| theirs.adopt_exclusions(home)).transpose()?.flatten() {
@@ -26,23 +25,18 @@ pub fn install(home: &Home) -> Result<(PathBuf, Vec<String>)> {
         notes.push(note);
     }
     Catalog::open(home, &Settings::load(home)?)?.warm_up()?;
-    layout::write(home, client_keys)?;
-    client.register(&layout::marketplace(home))?;
+    layout::write(home, footprint)?;
+    agent.install(home)?;
     Ok((layout::program(home), notes))
 }
 
 /// Leaves the store and the settings.
 pub fn uninstall(home: &Home) -> Result<()> {
-    Client::find()?.unregister()?;
-    if let Some(receipt) = Receipt::load(home) {
-        client::remove_leftovers(receipt.client_keys.as_deref())?;
-        std::fs::remove_file(Receipt::file(home))?;
-    }
-    for folder in [layout::marketplace(home), home.join("cache")] {
-        removed(std::fs::remove_dir_all(&folder)).with_context(|| format!("cannot remove {}", folder.display()))?;
-    }
-    let program = layout::program(home);
-    removed(remove_program(&program)).with_context(|| format!("cannot remove {}", program.display()))?;
+    agent::DEFAULT.uninstall(home, Receipt::load(home).map(|receipt| receipt.footprint).as_ref())?;
+    unless_missing(std::fs::remove_file(Receipt::file(home)))?;
+    let (cache, program) = (home.join("cache"), layout::program(home));
+    unless_missing(std::fs::remove_dir_all(&cache)).with_context(|| format!("cannot remove {}", cache.display()))?;
+    unless_missing(remove_program(&program)).with_context(|| format!("cannot remove {}", program.display()))?;
     let _ = std::fs::remove_dir(home.join("bin"));
     Ok(())
 }
@@ -57,8 +51,4 @@ fn remove_program(program: &Path) -> std::io::Result<()> {
         }
     }
     std::fs::remove_file(program)
-}
-
-fn removed(result: std::io::Result<()>) -> std::io::Result<()> {
-    result.or_else(|error| if error.kind() == ErrorKind::NotFound { Ok(()) } else { Err(error) })
 }

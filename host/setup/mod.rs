@@ -1,7 +1,5 @@
-//! Setting Daybook up with Claude Code, checking it, and taking it away again.
+//! Setting Daybook up with an agent, checking it, and taking it away again.
 
-mod client;
-pub mod demo;
 pub mod doctor;
 pub mod install;
 mod layout;

@@ -1,9 +1,10 @@
 //! Follows an upgrade by itself: when the program that was installed from has
 //! changed, it is run once, and lays itself out afresh.
 
-use super::layout::{self, Receipt, VERSION, version_numbers};
+use super::layout::{self, Receipt, VERSION};
 use crate::base::home::Home;
 use crate::base::lock::{Job, Lock};
+use crate::base::text::version_numbers;
 use crate::catalog::Catalog;
 use crate::distil::queue;
 use crate::settings::Settings;
@@ -46,7 +47,7 @@ pub fn run(home: &Home) -> Result<()> {
     // Compiled first, so that no hook of the new version has to wait.
     let catalog = Catalog::open(home, &Settings::load(home)?)?;
     catalog.warm_up()?;
-    layout::write(home, receipt.client_keys)?;
+    layout::write(home, receipt.footprint)?;
     catalog.drop_unused_compiled();
     log::info!("refreshed the installation to version {VERSION}");
     Ok(())

@@ -37,19 +37,19 @@ impl Status {
             Catalog::open(home, settings).map_or_else(|error| vec![format!("{error:#}")], |catalog| catalog.problems());
         let meter = Meter::read(store)?;
         let mut paused = Pauses::load(home)?.in_force();
-        let layouts = store.outputs()?.into_iter().map(|folder| Output::at(home, settings, &folder).layout);
+        let layouts = store.upkeep().outputs()?.into_iter().map(|folder| Output::at(home, settings, &folder).layout);
         paused.extend(
             layouts.filter(|layout| layout.paused_since().is_some()).map(|layout| layout.base.display().to_string()),
         );
         Ok(Status {
-            counts: store.counts()?,
-            injected: store.injected()?,
+            counts: store.activity().counts()?,
+            injected: store.activity().injected()?,
             llm: ModelUse {
                 provider: settings.llm.provider,
                 tokens_today: meter.tokens,
                 requests_today: meter.requests,
                 daily_tokens: settings.llm.daily_tokens.0,
-                sessions_waiting: store.chores(Chores::FOR_MODEL)?.len(),
+                sessions_waiting: store.upkeep().chores(Chores::FOR_MODEL)?.len(),
             },
             paused,
             trouble: [trouble::list(home), problems].concat(),

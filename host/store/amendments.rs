@@ -1,15 +1,16 @@
 //! Pins, corrections and rewrites. They hang on events, so they outlive any rebuild.
 
-use super::{Store, from_json};
-use crate::model::event::Content;
-use crate::model::memory::{Amending, Memory, Record};
+use super::{Amendments, from_json};
+use crate::domain::content::{Content, Key};
+use crate::domain::ids::{EventId, SessionId};
+use crate::domain::memory::{Amending, Memory, Record};
 use crate::scrub::Scrubbed;
 use anyhow::Result;
 use rusqlite::params;
 
 #[derive(Clone)]
 pub struct Amendment {
-    pub event: i64,
+    pub event: EventId,
     pub record: Record,
     pub kind: Amending,
     pub at: i64,
@@ -17,9 +18,6 @@ pub struct Amendment {
 }
 
 impl Amendment {
-    /// A rewrite's field that says how much had happened when it was written.
-    pub const COVERS: &str = "covers";
-
     pub fn extent(memory: &Memory) -> String {
         format!(
             "{}@{}",
@@ -30,7 +28,7 @@ impl Amendment {
 
     /// A rewrite that has only its mark: the model gave nothing usable.
     pub fn is_blank(&self) -> bool {
-        self.kind == Amending::Rewrite && self.content.fields.len() == 1 && !self.is_settlement()
+        self.kind == Amending::Rewrite && self.content.named_fields().len() == 1 && !self.is_settlement()
     }
 
     /// A correction or rewrite that was forgotten. It stays, so that no older copy comes back.
@@ -40,13 +38,13 @@ impl Amendment {
 
     /// It is a rewrite of the memory as it is, and not from before the work went on.
     pub fn covers(&self, memory: &Memory) -> bool {
-        self.kind == Amending::Rewrite && self.content.field(Self::COVERS) == Self::extent(memory)
+        self.kind == Amending::Rewrite && self.content.get(Key::Covers) == Self::extent(memory)
     }
 }
 
-impl Store {
+impl Amendments<'_> {
     /// The latest of its kind wins. Has the session distilled again from that event.
-    pub fn amend(&self, amendment: &Amendment) -> Result<()> {
+    pub fn put(&self, amendment: &Amendment) -> Result<()> {
         let Amendment { event, record, kind, at, content } = amendment;
         let transaction = self.write()?;
         let content = &if amendment.is_settlement() { self.still_valid(content)? } else { (**content).clone() };
@@ -61,15 +59,15 @@ impl Store {
         Ok(transaction.commit()?)
     }
 
-    pub(super) fn withdraw(&self, event: i64, record: Record, kind: Amending) -> Result<()> {
+    pub(super) fn withdraw(&self, event: EventId, record: Record, kind: Amending) -> Result<()> {
         let sql = "UPDATE amendments SET content = ?4, at = max(at + 1, ?5)
                    WHERE (event_id, record, kind) = (?1, ?2, ?3) AND content != ?4";
         let nothing = serde_json::to_string(&Content::default())?;
         self.run(sql, params![event, record, kind, nothing, crate::base::clock::now()]).map(drop)
     }
 
-    pub fn drop_blank_rewrites(&self, session: i64) -> Result<()> {
-        for Amendment { event, record, kind, .. } in self.amendments(session)?.into_iter().filter(Amendment::is_blank) {
+    pub fn drop_blank_rewrites(&self, session: SessionId) -> Result<()> {
+        for Amendment { event, record, kind, .. } in self.of(session)?.into_iter().filter(Amendment::is_blank) {
             self.run(
                 "DELETE FROM amendments WHERE (event_id, record, kind) = (?1, ?2, ?3)",
                 params![event, record, kind],
@@ -78,14 +76,14 @@ impl Store {
         Ok(())
     }
 
-    pub(super) fn requeue_from(&self, event: i64) -> Result<()> {
+    pub(super) fn requeue_from(&self, event: EventId) -> Result<()> {
         let sql = "UPDATE sessions SET pending_from = coalesce(min(pending_from, at), at), revision = revision + 1
                    FROM events WHERE events.id = ?1 AND sessions.id = session_id";
         self.run(sql, [event]).map(drop)
     }
 
     /// In the order in which they apply.
-    pub fn amendments(&self, session: i64) -> Result<Vec<Amendment>> {
+    pub fn of(&self, session: SessionId) -> Result<Vec<Amendment>> {
         let sql =
             "SELECT event_id, a.record, a.kind, a.at, a.content FROM events CROSS JOIN amendments AS a ON event_id = id
                    WHERE session_id = ?1 ORDER BY a.kind != 'rewrite', a.at";

@@ -1,6 +1,7 @@
 //! What the store holds. Every accepted event is stored, pending or skipped with a reason.
 
-use super::{Store, spool};
+use super::{Activity, spool};
+use crate::domain::ids::SessionName;
 use anyhow::Result;
 use serde::Serialize;
 use std::collections::BTreeMap;
@@ -23,7 +24,7 @@ pub struct Counts {
     pub skipped: BTreeMap<String, usize>,
 }
 
-impl Store {
+impl Activity<'_> {
     pub fn counts(&self) -> Result<Counts> {
         let _snapshot = self.snapshot()?;
         let number = |sql: &str| anyhow::Ok(self.db.query_row(sql, [], |row| row.get::<_, i64>(0))? as usize);
@@ -46,7 +47,7 @@ impl Store {
                             AND root != '*'";
         Ok(Counts {
             projects: number(&format!("SELECT count(DISTINCT coalesce(project_id, root)) {with_content}"))?,
-            sessions: number(&format!("SELECT count(*) {with_content} AND uid NOT LIKE 'notes-%'"))?,
+            sessions: number(&format!("SELECT count(*) {with_content} AND uid NOT LIKE '{}%'", SessionName::NOTES))?,
             prompts: of(&events, "prompt"),
             queued_prompts: of(&events, "queued"),
             slash_commands: of(&events, "command"),

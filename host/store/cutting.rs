@@ -1,8 +1,10 @@
 //! Cuts a chapter's events and memories into the passages that search ranks.
 
 use super::Event;
-use crate::model::event::EventKind;
-use crate::model::memory::{Details, Memory, Record};
+use crate::domain::call::{Call, Outcome};
+use crate::domain::event::{Happening, Speaker};
+use crate::domain::ids::EventId;
+use crate::domain::memory::{Extra, Memory, Record};
 use crate::scrub::Scrubbed;
 use crate::words;
 use std::collections::{HashMap, HashSet};
@@ -47,28 +49,19 @@ fn pieces(text: &str) -> Vec<String> {
     pieces.iter().map(|piece| piece.trim()).filter(|piece| !piece.is_empty()).map(String::from).collect()
 }
 
-fn is_call(event: &Event) -> bool {
-    matches!(event.header.kind, EventKind::Tool | EventKind::Shell)
-}
-
 /// What a call was, and its output only if that is an error or the user's own.
-fn of_call(event: &Event) -> [&str; 4] {
-    let content = &event.content;
-    let shows_output = content.field("outcome") == "error" || event.header.kind == EventKind::Shell;
-    [
-        content.field("description"),
-        content.field("command"),
-        content.field("path"),
-        if shows_output { &content.text } else { "" },
-    ]
+fn of_call(call: Call<'_>, speaker: Speaker) -> [&str; 4] {
+    let shows_output = call.outcome == Outcome::Error || speaker == Speaker::User;
+    [call.description, call.command(), call.path, if shows_output { call.output } else { "" }]
 }
 
 /// Its title, and those of its lines that were not simply taken from what was said.
-fn own_words(observation: &Memory, events: &HashMap<i64, &Event>) -> Vec<String> {
+fn own_words(observation: &Memory, events: &HashMap<EventId, &Event>) -> Vec<String> {
     let plain = |text: &str| text.split(|c: char| !c.is_alphanumeric()).map(str::to_owned).collect::<Vec<_>>();
-    let behind = observation.events.iter().filter_map(|id| events.get(id)).filter(|event| !is_call(event));
+    let behind =
+        observation.events.iter().filter_map(|id| events.get(id)).filter(|event| Call::of(&event.content).is_none());
     let said: HashSet<String> = behind.flat_map(|event| plain(&event.content.text)).collect();
-    let is_corrected = observation.details.extra(Details::CORRECTED).next().is_some();
+    let is_corrected = observation.details.has(Extra::Corrected);
     let is_new = |line: &&String| {
         is_corrected || plain(line).iter().filter(|word| !word.is_empty() && !said.contains(*word)).count() > 2
     };
@@ -80,7 +73,7 @@ fn own_words(observation: &Memory, events: &HashMap<i64, &Event>) -> Vec<String>
 /// The passages of the turns, in order, and those of the summary.
 pub fn cut(events: &[Event], memories: &[Scrubbed<Memory>]) -> (Vec<Cut>, Vec<Cut>) {
     let of_sort = |record: Record| memories.iter().enumerate().filter(move |(_, memory)| memory.record == record);
-    let owners = |record: Record| -> HashMap<i64, usize> {
+    let owners = |record: Record| -> HashMap<EventId, usize> {
         of_sort(record)
             .rev()
             .flat_map(|(position, memory)| memory.events.iter().map(move |&id| (id, position)))
@@ -103,10 +96,11 @@ pub fn cut(events: &[Event], memories: &[Scrubbed<Memory>]) -> (Vec<Cut>, Vec<Cu
         let mut said = first_time.map(|position| own_words(&memories[position], &by_id)).unwrap_or_default();
         let (mut done, mut retold) = (Vec::new(), Vec::new());
         for event in stretch {
-            match event.header.kind {
-                _ if is_call(event) => done.extend(of_call(event)),
-                kind if kind.retells_session() || kind == EventKind::Notice => retold.push(event.content.text.as_str()),
-                _ => said.push(event.content.text.clone()),
+            match Happening::of(&event.header, &event.content) {
+                Happening::Call(call) => done.extend(of_call(call, event.header.speaker)),
+                Happening::Report(text) => retold.push(text),
+                Happening::Request(text) | Happening::Reply(text) | Happening::Stated(text) => said.push(text.into()),
+                Happening::Interrupt => said.push(String::new()),
             }
         }
         done.extend(retold);

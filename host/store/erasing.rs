@@ -5,10 +5,11 @@
 //! and the next one finishes the job.
 
 use super::passages::ids_of_session;
-use super::{Chores, Event, Slot, Store, Stored};
+use super::{Chores, Event, Slot, Stored, Upkeep};
 use crate::base::clock;
-use crate::model::event::{EventKind, Withheld};
-use crate::model::memory::{Amending, Details, Memory, Record};
+use crate::domain::event::{EventKind, Withheld};
+use crate::domain::ids::{EventId, RecordId, SessionId};
+use crate::domain::memory::{Amending, Details, Memory, Record};
 use anyhow::{Result, bail};
 use rusqlite::params;
 use std::collections::HashSet;
@@ -19,28 +20,29 @@ const STRAY: &str = "stray-";
 
 /// What goes from one session, and what becomes of its records.
 pub struct Erasure {
-    pub session: i64,
+    pub session: SessionId,
     pub reason: Withheld,
-    pub events: Vec<i64>,
+    pub events: Vec<EventId>,
     /// Corrections and rewrites that go although their event stays.
-    pub amendments: Vec<(i64, Record, Amending)>,
-    pub gone: Vec<i64>,
+    pub amendments: Vec<(EventId, Record, Amending)>,
+    pub gone: Vec<RecordId>,
     /// These keep their text. Any other record is derived again, under its id.
-    pub unchanged: Vec<i64>,
+    pub unchanged: Vec<RecordId>,
 }
 
-impl Store {
+impl Upkeep<'_> {
     /// Carries out all of them or none. `strays` are digests of what only project files hold, to be removed there.
     pub fn erase<'a>(&self, erasures: impl IntoIterator<Item = &'a Erasure>, strays: &[String]) -> Result<()> {
         let transaction = self.write()?;
         for erasure in erasures {
-            let (outline, records) = (self.outline(erasure.session)?, self.records_of(erasure.session)?);
-            let distilled: HashSet<i64> = records.iter().flat_map(|it| it.memory.events.iter().copied()).collect();
+            let (outline, records) =
+                (self.events().outline(erasure.session)?, self.memories().records_of(erasure.session)?);
+            let distilled: HashSet<EventId> = records.iter().flat_map(|it| it.memory.events.iter().copied()).collect();
             let until = outline.iter().rfind(|slot| distilled.contains(&slot.event)).map_or(i64::MIN, |slot| slot.at);
             let observations = self.erase_from_session(erasure, records)?;
             if until > i64::MIN {
-                let any_event = opening(&self.outline(erasure.session)?);
-                self.settle(erasure.session, &observations, until.min(clock::now()), any_event)?;
+                let any_event = opening(&self.events().outline(erasure.session)?);
+                self.amendments().settle(erasure.session, &observations, until.min(clock::now()), any_event)?;
             }
         }
         strays.iter().try_for_each(|digest| self.set_property(&format!("{STRAY}{digest}"), ""))?;
@@ -48,9 +50,10 @@ impl Store {
     }
 
     /// Follows an erasure that another store planned, whose settlements arrive with it.
-    pub fn erase_as_told(&self, session: i64, events: Vec<i64>) -> Result<()> {
+    pub fn erase_as_told(&self, session: SessionId, events: Vec<EventId>) -> Result<()> {
         let transaction = self.write()?;
-        let (records, erased) = (self.records_of(session)?, HashSet::<i64>::from_iter(events.iter().copied()));
+        let (records, erased) =
+            (self.memories().records_of(session)?, HashSet::<EventId>::from_iter(events.iter().copied()));
         let is_untouched = |stored: &&Stored| {
             stored.row.record != Record::Summary && stored.memory.events.iter().all(|event| !erased.contains(event))
         };
@@ -70,13 +73,16 @@ impl Store {
              WHERE id IN (SELECT value FROM json_each(?1))",
             params![serde_json::to_string(&erasure.events)?, erasure.reason],
         )?;
-        erasure.amendments.iter().try_for_each(|&(event, record, kind)| self.withdraw(event, record, kind))?;
+        erasure
+            .amendments
+            .iter()
+            .try_for_each(|&(event, record, kind)| self.amendments().withdraw(event, record, kind))?;
         let observations = self.mend_records(erasure, records)?;
         self.run(
             "DELETE FROM amendments WHERE event_id IN (SELECT id FROM events WHERE session_id = ?1 AND withheld IS NOT NULL)",
             [session],
         )?;
-        self.drop_stale_settled_text(session)?;
+        self.amendments().drop_stale_settled_text(session)?;
         self.blank_derived(session, &erasure.unchanged)?;
         self.note_oldest_content(session)?;
         if erasure.reason == Withheld::Forgotten {
@@ -84,29 +90,29 @@ impl Store {
             let guard = "UPDATE sessions SET guarded = 1, forgotten_to = iif(holds_from IS NULL,
                              min(?2, (SELECT max(at) FROM events WHERE session_id = ?1) + 3600000), forgotten_to)
                          WHERE id = ?1";
-            self.run(guard, [session, clock::now()])?;
+            self.run(guard, (session, clock::now()))?;
         }
         Ok(observations)
     }
 
     /// Deletes the records that are gone, and hangs the others, with their pins and corrections, on events that remain.
     fn mend_records(&self, erasure: &Erasure, records: Vec<Stored>) -> Result<Vec<(Memory, bool)>> {
-        let outline = self.outline(erasure.session)?;
-        let events_where = |is_wanted: fn(&Slot) -> bool| -> HashSet<i64> {
+        let outline = self.events().outline(erasure.session)?;
+        let events_where = |is_wanted: fn(&Slot) -> bool| -> HashSet<EventId> {
             outline.iter().filter(|slot| is_wanted(slot)).map(|slot| slot.event).collect()
         };
         let (kept, stated) =
             (events_where(|slot| !slot.is_erased), events_where(|slot| slot.kind == EventKind::Memory));
         if let Some(opening) = opening(&outline) {
-            let lost: Vec<i64> = erasure.events.iter().copied().filter(|event| !stated.contains(event)).collect();
+            let lost: Vec<EventId> = erasure.events.iter().copied().filter(|event| !stated.contains(event)).collect();
             self.move_amendments(Record::Summary, &lost, opening)?;
         }
-        let mut identities: HashSet<(Record, i64)> =
+        let mut identities: HashSet<(Record, EventId)> =
             records.iter().map(|it| (it.row.record, it.memory.events[0])).collect();
         let mut observations = Vec::new();
         for Stored { row, mut memory } in records {
             let (first, is_unchanged) = (memory.events[0], erasure.unchanged.contains(&row.id));
-            let (mut left, mut lost): (Vec<i64>, Vec<i64>) =
+            let (mut left, mut lost): (Vec<EventId>, Vec<EventId>) =
                 memory.events.iter().partition(|event| kept.contains(event));
             if row.record == Record::Summary && !stated.contains(&first) && !kept.contains(&first) {
                 left = Vec::from_iter(opening(&outline));
@@ -114,13 +120,13 @@ impl Store {
             lost.retain(|&event| event == first || !identities.contains(&(row.record, event)));
             let identity = left.iter().position(|&event| event == first || identities.insert((row.record, event)));
             let Some(identity) = identity.filter(|_| !erasure.gone.contains(&row.id)) else {
-                self.retire(row.id, None)?;
+                self.memories().retire(row.id, None)?;
                 continue;
             };
             left.swap(0, identity);
             self.move_amendments(row.record, &lost, left[0])?;
             if !is_unchanged && row.record != Record::Exchange {
-                left.iter().try_for_each(|&event| self.withdraw(event, row.record, Amending::Rewrite))?;
+                left.iter().try_for_each(|&event| self.amendments().withdraw(event, row.record, Amending::Rewrite))?;
             }
             let update = "UPDATE memories SET first_event = ?2, events = ?3 WHERE id = ?1";
             self.run(update, params![row.id, left[0], serde_json::to_string(&left)?])?;
@@ -132,13 +138,13 @@ impl Store {
         Ok(observations)
     }
 
-    fn move_amendments(&self, record: Record, from: &[i64], to: i64) -> Result<()> {
+    fn move_amendments(&self, record: Record, from: &[EventId], to: EventId) -> Result<()> {
         let sql = "UPDATE OR IGNORE amendments SET event_id = ?3
                    WHERE event_id IN (SELECT value FROM json_each(?2)) AND record = ?1 AND kind != 'rewrite'";
         self.run(sql, params![record, serde_json::to_string(from)?, to]).map(drop)
     }
 
-    pub(super) fn note_oldest_content(&self, session: i64) -> Result<()> {
+    pub(super) fn note_oldest_content(&self, session: SessionId) -> Result<()> {
         let sql =
             "UPDATE sessions SET holds_from = (SELECT min(at) FROM events WHERE session_id = ?1 AND withheld IS NULL)
                    WHERE id = ?1";
@@ -146,13 +152,13 @@ impl Store {
     }
 
     /// Has the session distilled again from its start.
-    pub fn requeue(&self, session: i64) -> Result<()> {
-        self.run("UPDATE sessions SET pending_from = ?2, revision = revision + 1 WHERE id = ?1", [session, i64::MIN])
+    pub fn requeue(&self, session: SessionId) -> Result<()> {
+        self.run("UPDATE sessions SET pending_from = ?2, revision = revision + 1 WHERE id = ?1", (session, i64::MIN))
             .map(drop)
     }
 
     /// Keeps the ids of the session's memories, and nothing else of any but the `spared`.
-    fn blank_derived(&self, session: i64, spared: &[i64]) -> Result<()> {
+    fn blank_derived(&self, session: SessionId, spared: &[RecordId]) -> Result<()> {
         let blanked = "(SELECT id FROM memories WHERE session_id = ?1 AND id NOT IN (SELECT value FROM json_each(?2)))";
         let (spared, blank) = (serde_json::to_string(spared)?, serde_json::to_string(&Details::default())?);
         self.run(
@@ -166,15 +172,15 @@ impl Store {
         ] {
             self.run(&format!("{derived} IN {blanked}"), params![session, spared])?;
         }
-        if let Some(project) = self.project_of(session)? {
-            self.remove_passages(project, session, ids_of_session(project, session))?;
+        if let Some(project) = self.sessions().project_of(session)? {
+            self.index().remove_passages(project, session, ids_of_session(project, session))?;
         }
         self.add_chores(session, Chores::REWRITE)?;
         self.mark_unswept()?;
         self.requeue(session)
     }
 
-    pub fn replace_contents(&self, session: i64, events: &[Event]) -> Result<()> {
+    pub fn replace_contents(&self, session: SessionId, events: &[Event]) -> Result<()> {
         let transaction = self.write()?;
         for Event { id, header, content } in events {
             let sql = "UPDATE events SET content = ?2, digest = iif(digest IS NULL, NULL, ?3) WHERE id = ?1
@@ -213,7 +219,7 @@ impl Store {
 
     /// Rewrites the search index and the file, and empties the WAL.
     pub fn sweep(&self, mark: &str) -> Result<()> {
-        self.drop_old_injections()?;
+        self.activity().drop_old_injections()?;
         // The copy that VACUUM makes can be larger than memory.
         self.db.execute_batch("INSERT INTO search (search) VALUES ('optimize'); PRAGMA temp_store = FILE; VACUUM; PRAGMA temp_store = MEMORY")?;
         let started = Instant::now();
@@ -231,7 +237,7 @@ impl Store {
 }
 
 /// The event that a session's summary hangs on.
-fn opening(outline: &[Slot]) -> Option<i64> {
+fn opening(outline: &[Slot]) -> Option<EventId> {
     let mut kept = outline.iter().filter(|slot| !slot.is_erased);
     kept.clone().find(|slot| slot.kind == EventKind::Prompt).or(kept.next()).map(|slot| slot.event)
 }

@@ -1,13 +1,15 @@
 //! Reads the event log. Withheld events are never returned.
 
-use super::{Store, from_json};
-use crate::model::event::{Content, EventKind, Header};
+use super::{Events, from_json};
+use crate::domain::content::Content;
+use crate::domain::event::{EventKind, Header};
+use crate::domain::ids::{EventId, SessionId};
 use crate::scrub::Scrubbed;
 use anyhow::Result;
 
 #[derive(Clone)]
 pub struct Event {
-    pub id: i64,
+    pub id: EventId,
     pub header: Header,
     pub content: Scrubbed<Content>,
 }
@@ -15,7 +17,7 @@ pub struct Event {
 /// An event's place in its session, which it keeps when it is erased.
 #[derive(Clone, Copy)]
 pub struct Slot {
-    pub event: i64,
+    pub event: EventId,
     pub at: i64,
     pub kind: EventKind,
     pub is_erased: bool,
@@ -28,14 +30,13 @@ macro_rules! events_where {
 }
 
 pub(super) fn read(row: &rusqlite::Row) -> rusqlite::Result<Event> {
-    let header =
-        Header { kind: row.get(1)?, speaker: row.get(2)?, at: row.get(3)?, turn: None, call: None, record: None };
+    let header = Header::new(row.get(1)?, row.get(2)?, row.get(3)?);
     Ok(Event { id: row.get(0)?, header, content: from_json(row, 4)? })
 }
 
-impl Store {
+impl Events<'_> {
     /// A session's events in order, the forgotten and expired among them.
-    pub fn outline(&self, session: i64) -> Result<Vec<Slot>> {
+    pub fn outline(&self, session: SessionId) -> Result<Vec<Slot>> {
         let sql = "SELECT id, at, kind, withheld IS NOT NULL FROM events WHERE session_id = ?1
                    AND (withheld IS NULL OR withheld IN ('forgotten', 'expired')) ORDER BY at, id";
         self.all(sql, [session], |row| {
@@ -45,13 +46,13 @@ impl Store {
     }
 
     /// Events from `start` up to but not including `end`.
-    pub fn events_between(&self, session: i64, start: i64, end: i64) -> Result<Vec<Event>> {
-        self.all(events_where!("session_id = ?1 AND at >= ?2 AND at < ?3 ORDER BY at, id"), [session, start, end], read)
+    pub fn between(&self, session: SessionId, start: i64, end: i64) -> Result<Vec<Event>> {
+        self.all(events_where!("session_id = ?1 AND at >= ?2 AND at < ?3 ORDER BY at, id"), (session, start, end), read)
     }
 
     /// Each session that has content from before a time, with those events; with `spares_pins`, less
     /// those behind a pinned record. What is pinned is known only once a session is distilled.
-    pub fn events_before(&self, time: i64, spares_pins: bool) -> Result<Vec<(i64, Vec<i64>)>> {
+    pub fn before(&self, time: i64, spares_pins: bool) -> Result<Vec<(SessionId, Vec<EventId>)>> {
         let sql = "SELECT sessions.id, json_group_array(events.id) FROM sessions CROSS JOIN events ON session_id = sessions.id
                    WHERE holds_from < ?1 AND at < ?1 AND withheld IS NULL
                    AND (NOT ?2 OR (pending_from IS NULL OR failed OR pending_from >= ?1)
@@ -61,30 +62,30 @@ impl Store {
     }
 
     /// When the last thing happened that is not later than a time.
-    pub fn latest_event_until(&self, time: i64) -> Result<Option<i64>> {
+    pub fn latest_until(&self, time: i64) -> Result<Option<i64>> {
         Ok(self.db.query_row("SELECT max(at) FROM events WHERE at <= ?1", [time], |row| row.get(0))?)
     }
 
-    pub fn first_prompt(&self, session: i64) -> Result<Option<Event>> {
+    pub fn first_prompt(&self, session: SessionId) -> Result<Option<Event>> {
         self.one(events_where!("session_id = ?1 AND kind = 'prompt' ORDER BY at, id LIMIT 1"), [session], read)
     }
 
     /// Adds what became known of a tool call afterwards.
-    pub fn extend_event(&self, id: i64, content: &Scrubbed<Content>) -> Result<()> {
+    pub fn extend(&self, id: EventId, content: &Scrubbed<Content>) -> Result<()> {
         let transaction = self.write()?;
         self.run(
             "UPDATE events SET content = ?2 WHERE id = ?1 AND withheld IS NULL",
             rusqlite::params![id, serde_json::to_string(content)?],
         )?;
-        self.requeue_from(id)?;
+        self.amendments().requeue_from(id)?;
         Ok(transaction.commit()?)
     }
 
-    pub fn event_called(&self, uid: &str) -> Result<Option<Event>> {
+    pub fn called(&self, uid: &str) -> Result<Option<Event>> {
         self.one(events_where!("uid = ?1"), [uid], read)
     }
 
-    pub fn events_by_id(&self, ids: &[i64]) -> Result<Vec<Event>> {
+    pub fn by_id(&self, ids: &[EventId]) -> Result<Vec<Event>> {
         self.all(
             events_where!("id IN (SELECT value FROM json_each(?1)) ORDER BY at, id"),
             [serde_json::to_string(ids)?],
@@ -93,7 +94,7 @@ impl Store {
     }
 
     /// The prompts and replies among the given events.
-    pub fn conversation(&self, ids: &[i64]) -> Result<Vec<Event>> {
+    pub fn conversation(&self, ids: &[EventId]) -> Result<Vec<Event>> {
         let among = events_where!(
             "id IN (SELECT value FROM json_each(?1)) AND kind IN ('prompt', 'queued', 'command', 'reply') ORDER BY at, id"
         );

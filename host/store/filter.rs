@@ -1,14 +1,15 @@
 //! Conditions on memories.
 
-use crate::model::memory::{Kind, Record, WORTH_INDEXING};
+use crate::domain::ids::ProjectId;
+use crate::domain::memory::{Kind, Record, WORTH_INDEXING};
 use rusqlite::types::Value;
 
 /// Every condition that is set must hold; within a list, any entry may match.
 #[derive(Clone, Default, PartialEq)]
 pub struct Filter {
-    pub project: Option<i64>,
+    pub project: Option<ProjectId>,
     /// The project that holds the notes for all projects, if those count too.
-    pub shared: Option<i64>,
+    pub shared: Option<ProjectId>,
     pub session: Option<String>,
     pub records: Vec<Record>,
     pub kinds: Vec<Kind>,
@@ -25,7 +26,7 @@ pub struct Filter {
 }
 
 impl Filter {
-    pub fn of(project: Option<i64>, record: Record) -> Self {
+    pub fn of(project: Option<ProjectId>, record: Record) -> Self {
         Filter { project, records: vec![record], ..Filter::default() }
     }
 

@@ -1,7 +1,8 @@
 //! What sessions were told, and how much of it they went on to read.
 
-use super::{Cue, Store};
+use super::{Activity, Lead};
 use crate::base::clock::{self, DAY};
+use crate::domain::ids::RecordId;
 use anyhow::Result;
 use rusqlite::params;
 use serde::Serialize;
@@ -20,24 +21,37 @@ pub struct Injected {
     pub records_read: i64,
 }
 
-impl Store {
+impl Activity<'_> {
     /// `kind` is `index`, or that of a hint. False if the store was busy.
-    pub fn note_injection(&self, session: &str, kind: &str, cue: Option<Cue>, tokens: usize, ids: &[i64]) -> bool {
+    pub fn note_injection(
+        &self,
+        session: &str,
+        kind: &str,
+        lead: Option<Lead>,
+        tokens: usize,
+        ids: &[RecordId],
+    ) -> bool {
         self.if_free(|| {
-            let values =
-                params![session, clock::now(), kind, cue.map(|cue| cue.0), tokens as i64, serde_json::to_string(ids)?];
+            let values = params![
+                session,
+                clock::now(),
+                kind,
+                lead.map(|lead| lead.0),
+                tokens as i64,
+                serde_json::to_string(ids)?
+            ];
             self.run("INSERT INTO injections VALUES (?1, ?2, ?3, ?4, ?5, ?6)", values).map(drop)
         })
     }
 
-    pub fn was_considered(&self, session: &str, cue: Cue) -> Result<bool> {
+    pub fn was_considered(&self, session: &str, lead: Lead) -> Result<bool> {
         Ok(self
-            .one("SELECT 1 FROM injections WHERE session = ?1 AND cue = ?2", params![session, cue.0], |_| Ok(()))?
+            .one("SELECT 1 FROM injections WHERE session = ?1 AND cue = ?2", params![session, lead.0], |_| Ok(()))?
             .is_some())
     }
 
     /// The records that hints have named in a session.
-    pub fn hinted(&self, session: &str) -> Result<Vec<i64>> {
+    pub fn hinted(&self, session: &str) -> Result<Vec<RecordId>> {
         self.all(
             "SELECT value FROM injections, json_each(ids) WHERE session = ?1 AND kind != 'index'",
             [session],
@@ -45,10 +59,10 @@ impl Store {
         )
     }
 
-    pub fn note_reading(&self, ids: &[i64]) {
+    pub fn note_reading(&self, ids: &[RecordId]) {
         self.if_free(|| {
             ids.iter().try_for_each(|&id| {
-                self.run("INSERT OR IGNORE INTO readings VALUES (?1, ?2)", [id, clock::now()]).map(drop)
+                self.run("INSERT OR IGNORE INTO readings VALUES (?1, ?2)", (id, clock::now())).map(drop)
             })
         });
     }

@@ -3,9 +3,13 @@
 //! Tool calls are matched by the client's id. Prompts and replies have none in a
 //! hook, so a transcript record claims the hook's event with the same words or turn.
 
-use super::Store;
+use super::Events;
 use crate::base::digest;
-use crate::model::event::{Content, EventKind, Header, Speaker, Withheld};
+use crate::domain::call::Outcome;
+use crate::domain::content::Content;
+use crate::domain::event::{EventKind, Header, Speaker, Withheld};
+use crate::domain::ids;
+use crate::domain::ids::{EventId, SessionId, SessionName};
 use crate::project::Place;
 use crate::scrub::Scrubbed;
 use anyhow::Result;
@@ -28,7 +32,7 @@ pub struct Entry {
 /// What one hook, or one stretch of a transcript, adds to a session.
 #[derive(Serialize, Deserialize)]
 pub struct Delivery {
-    pub session: String,
+    pub session: SessionName,
     pub place: Place,
     pub transcript: Option<PathBuf>,
     /// The folder that the session began in, if a hook saw it.
@@ -41,9 +45,15 @@ pub struct Delivery {
     pub entries: Vec<Entry>,
 }
 
+impl Delivery {
+    pub fn new(session: SessionName, place: Place, entries: Vec<Entry>) -> Self {
+        Delivery { session, place, transcript: None, tree: None, chores: 0, unread: false, guarded: false, entries }
+    }
+}
+
 /// The stored event that an entry turned out to be.
 struct Twin {
-    id: i64,
+    id: EventId,
     at: i64,
     withheld: Option<Withheld>,
     unfinished: bool,
@@ -85,23 +95,23 @@ impl Entry {
     }
 
     fn is_unfinished(&self) -> bool {
-        self.content().is_some_and(|content| content.field("outcome") == "unfinished")
+        self.content().is_some_and(|content| content.outcome() == Some(Outcome::Unfinished))
     }
 
     fn uid(&self, session: &str, text_digest: Option<&str>) -> String {
         let header = &self.header;
-        header.call.clone().or_else(|| header.record.clone()).unwrap_or_else(|| {
+        header.call.clone().or_else(|| header.line.clone()).unwrap_or_else(|| {
             let turn = header.turn.clone().unwrap_or_else(|| header.at.to_string());
             digest([session, &turn, header.kind.word(), header.speaker.word(), text_digest.unwrap_or_default()])
         })
     }
 }
 
-impl Store {
+impl Events<'_> {
     pub fn accept(&self, delivery: &Delivery) -> Result<()> {
         let transaction = self.write()?;
-        let Some((session, guarded)) = self.session_for(delivery)? else { return Ok(()) };
-        let is_transcript = delivery.entries.iter().any(|entry| entry.header.record.is_some());
+        let Some((session, guarded)) = self.sessions().session_for(delivery)? else { return Ok(()) };
+        let is_transcript = delivery.entries.iter().any(|entry| entry.header.line.is_some());
         let mut changed_from = if is_transcript { self.drop_abridged(session)? } else { None };
         for entry in &delivery.entries {
             let changed = self.add(session, &delivery.session, entry, guarded || delivery.guarded)?;
@@ -121,13 +131,13 @@ impl Store {
     }
 
     /// Recall's account of a session gives way to its transcript. Returns when that account began.
-    fn drop_abridged(&self, session: i64) -> Result<Option<i64>> {
+    fn drop_abridged(&self, session: SessionId) -> Result<Option<i64>> {
         // The plus keeps SQLite on the index of ids, where such events are few.
         let sql = "UPDATE events SET withheld = 'replaced', content = NULL
                WHERE uid >= ?2 AND uid < ?2 || '~' AND +session_id = ?1 AND withheld IS NULL RETURNING at";
         let prefix: String = self.db.query_row(
-            "SELECT 'recall-' || substr(uid, 1, 8) FROM sessions WHERE id = ?1",
-            [session],
+            "SELECT ?2 || substr(uid, 1, 8) FROM sessions WHERE id = ?1",
+            (session, ids::ABRIDGED),
             |row| row.get(0),
         )?;
         Ok(self.all(sql, params![session, prefix], |row| row.get(0))?.into_iter().min())
@@ -141,13 +151,13 @@ impl Store {
     }
 
     /// The log already has all that this transcript record could add.
-    pub fn has_record(&self, record: &str) -> Result<bool> {
+    pub fn has_line(&self, record: &str) -> Result<bool> {
         let twin = self.one(twin_where!("record = ?1"), [record], Twin::read)?;
         Ok(twin.is_some_and(|twin| !twin.unfinished))
     }
 
     /// Returns the earliest time at which the session's content changed, if it did.
-    fn add(&self, session: i64, session_uid: &str, entry: &Entry, guarded: bool) -> Result<Option<i64>> {
+    fn add(&self, session: SessionId, session_uid: &str, entry: &Entry, guarded: bool) -> Result<Option<i64>> {
         let header = &entry.header;
         let text_digest = entry.digest();
         let uid = entry.uid(session_uid, text_digest.as_deref());
@@ -167,7 +177,7 @@ impl Store {
                 header.kind,
                 header.speaker,
                 header.turn,
-                header.record,
+                header.line,
                 text_digest.filter(|_| content.is_some()),
                 withheld,
                 withheld.map_or(entry.is_unfinished(), |reason| reason == Withheld::Unscrubbed),
@@ -177,14 +187,14 @@ impl Store {
         Ok(content.map(|_| header.at))
     }
 
-    fn twin(&self, session: i64, uid: &str, header: &Header, text_digest: Option<&str>) -> Result<Option<Twin>> {
+    fn twin(&self, session: SessionId, uid: &str, header: &Header, text_digest: Option<&str>) -> Result<Option<Twin>> {
         if let Some(twin) = self.one(twin_where!("uid = ?1"), [uid], Twin::read)? {
             return Ok(Some(twin));
         }
         if header.call.is_some() {
             return Ok(None);
         }
-        let Some(record) = &header.record else {
+        let Some(record) = &header.line else {
             // Without a turn id, "yes" said again is a replay only if nothing was said in between.
             let replayed_or_read = twin_where!(
                 "session_id = ?1 AND kind != 'tool' AND hooked IN (0, 1) AND digest = ?2
@@ -212,10 +222,10 @@ impl Store {
         self.one(unclaimed, parameters, Twin::read)
     }
 
-    fn merge(&self, session: i64, twin: &Twin, entry: &Entry, guarded: bool) -> Result<Option<i64>> {
+    fn merge(&self, session: SessionId, twin: &Twin, entry: &Entry, guarded: bool) -> Result<Option<i64>> {
         let header = &entry.header;
         let mut changed = None;
-        if header.record.is_none() {
+        if header.line.is_none() {
             self.run(
                 "UPDATE events SET hooked = 1, turn = coalesce(turn, ?2) WHERE id = ?1",
                 params![twin.id, header.turn],
@@ -223,7 +233,7 @@ impl Store {
         } else if !twin.has_record {
             // The transcript knows best where the event belongs and how the prompt was given.
             let claim = "UPDATE events SET record = ?2, at = ?3, kind = ?4 WHERE id = ?1";
-            self.run(claim, params![twin.id, header.record, header.at, header.kind])?;
+            self.run(claim, params![twin.id, header.line, header.at, header.kind])?;
             changed = twin.withheld.is_none().then_some(twin.at.min(header.at));
         }
         let adds_something = twin.unfinished && !entry.is_unfinished() || twin.withheld == Some(Withheld::Unscrubbed);
@@ -247,22 +257,22 @@ impl Store {
 
     /// A transcript holds more than the hooks saw. What it adds to a private or
     /// paused turn is withheld like the rest of that turn.
-    fn reason_to_withhold(&self, session: i64, entry: &Entry, guarded: bool) -> Result<Option<Withheld>> {
+    fn reason_to_withhold(&self, session: SessionId, entry: &Entry, guarded: bool) -> Result<Option<Withheld>> {
         let header = &entry.header;
         let is_forgotten = || {
-            self.one("SELECT 1 FROM sessions WHERE id = ?1 AND forgotten_to >= ?2", [session, header.at], |_| Ok(()))
+            self.one("SELECT 1 FROM sessions WHERE id = ?1 AND forgotten_to >= ?2", (session, header.at), |_| Ok(()))
         };
         match entry.payload {
             Payload::Withheld(reason) => return Ok(Some(reason)),
             _ if guarded && is_forgotten()?.is_some() => return Ok(Some(Withheld::Forgotten)),
             _ if guarded && header.kind.retells_session() => return Ok(Some(Withheld::Private)),
-            _ if header.record.is_none() || header.kind.is_request() => return Ok(None),
+            _ if header.line.is_none() || header.kind.is_request() => return Ok(None),
             Payload::Kept(_) => {}
         }
         let previous = "SELECT withheld FROM events WHERE session_id = ?1 AND at < ?2
                         AND kind NOT IN ('title', 'recap', 'compaction')
                         AND coalesce(withheld, '') IN ('', 'private', 'paused', 'own-turn') ORDER BY at DESC LIMIT 1";
-        let previous: Option<Withheld> = self.one(previous, [session, header.at], |row| row.get(0))?.flatten();
+        let previous: Option<Withheld> = self.one(previous, (session, header.at), |row| row.get(0))?.flatten();
         if previous.is_some() || header.kind != EventKind::Reply {
             return Ok(previous);
         }

@@ -1,70 +1,58 @@
 //! Writes what was distilled, keeping every id that was ever shown valid.
 
-use super::{Event, Session, Store, cutting};
+use super::{Event, Memories, Session, cutting};
 use crate::base::text::tokens;
-use crate::model::event::EventKind;
-use crate::model::memory::{Memory, Record, Status};
+use crate::domain::event::EventKind;
+use crate::domain::ids::{EventId, ProjectId, RecordId, SessionId};
+use crate::domain::memory::{Ending, Memory, Record, Status};
+use crate::rules::identity::{self, Earlier};
 use crate::scrub::Scrubbed;
 use anyhow::Result;
 use rusqlite::params;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 /// The line that `get` prints above every record.
 const HEADING_TOKENS: usize = 20;
 
-impl Store {
+impl Memories<'_> {
     /// Replaces the memories that begin within `span` (a summary, at any time) by
     /// those made from `events`. False, with nothing written, if the session has
     /// changed since it was read.
-    pub fn replace_memories(
+    pub fn replace(
         &self,
         session: &Session,
-        project: i64,
+        project: ProjectId,
         span: std::ops::Range<i64>,
         events: &[Event],
         memories: &[Scrubbed<Memory>],
     ) -> Result<bool> {
-        let passages = self.revise_passages(project, session.id, &span, cutting::cut(events, memories))?;
+        let passages = self.index().revise_passages(project, session.id, &span, cutting::cut(events, memories))?;
         let transaction = self.write()?;
         // It also fails if another process has just written this same chapter.
         let advance = "UPDATE sessions SET pending_from = nullif(?3, 9223372036854775807), failed = 0
                        WHERE id = ?1 AND revision = ?2 AND pending_from < ?3";
-        if self.run(advance, [session.id, session.revision, span.end])? == 0 {
+        if self.run(advance, (session.id, session.revision, span.end))? == 0 {
             return Ok(false);
         }
         // The summary belongs to the last chapter, whose span has no end.
         let of_chapter = "SELECT m.id, m.record, first_event FROM memories AS m JOIN events AS e ON e.id = first_event
                           WHERE m.session_id = ?1 AND iif(m.record = 'summary' AND e.kind != 'memory',
                                                           ?3 = 9223372036854775807, at >= ?2 AND at < ?3)";
-        let earlier: Vec<(i64, Record, i64)> =
-            self.all(of_chapter, [session.id, span.start, span.end], |row| row.try_into())?;
-        let by_id: HashMap<i64, &Event> = events.iter().map(|event| (event.id, event)).collect();
-        // A session has one summary, which keeps its id, unless an import brought several.
-        let summaries = memories.iter().filter(|memory| memory.record == Record::Summary).count();
-        let earlier_summaries = earlier.iter().filter(|(_, record, _)| *record == Record::Summary).count();
-        let mut saved = Vec::new();
-        for memory in memories {
-            let id = earlier.iter().find(|(_, record, first)| {
-                *record == memory.record
-                    && (*first == memory.events[0]
-                        || *record == Record::Summary && summaries == 1 && earlier_summaries == 1)
-            });
+        let earlier = self.all(of_chapter, (session.id, span.start, span.end), |row| {
+            Ok(Earlier { id: row.get(0)?, record: row.get(1)?, first_event: row.get(2)? })
+        })?;
+        let by_id: HashMap<EventId, &Event> = events.iter().map(|event| (event.id, event)).collect();
+        let (new, mut ids): (Vec<&Memory>, _) = (memories.iter().map(|memory| &**memory).collect(), Vec::new());
+        for (memory, kept) in new.iter().zip(identity::kept_ids(&earlier, &new)) {
             let behind: Vec<&Event> = memory.events.iter().filter_map(|id| by_id.get(id).copied()).collect();
-            saved.push((self.save_memory(id.map(|found| found.0), session.id, project, memory, &behind)?, memory));
+            ids.push(self.save_memory(kept, session.id, project, memory, &behind)?);
         }
-        self.save_passages(&passages, &saved.iter().map(|&(id, _)| id).collect::<Vec<_>>())?;
-        let kept: HashSet<i64> = saved.iter().map(|&(id, _)| id).collect();
-        for (old, record, first_event) in earlier.into_iter().filter(|(id, ..)| !kept.contains(id)) {
-            // A summary stands for its whole session, so no other record's id may come to mean it, nor the reverse.
-            let may_inherit =
-                |heir: Record| heir == record || (record, heir) == (Record::Observation, Record::Exchange);
-            let heirs =
-                saved.iter().filter(|(_, memory)| may_inherit(memory.record) && memory.events.contains(&first_event));
-            let heir = heirs.min_by_key(|(_, memory)| memory.record != record);
-            self.retire(old, heir.map(|&(id, _)| id))?;
+        self.index().save_passages(&passages, &ids)?;
+        for old in earlier.iter().filter(|old| !ids.contains(&old.id)) {
+            self.retire(old.id, identity::heir(old, &new).map(|position| ids[position]))?;
         }
-        for (id, memory) in saved.iter().filter(|(_, memory)| memory.record == Record::Observation) {
-            self.supersede_for(project, session.id, *id, memory)?;
+        for (&id, memory) in ids.iter().zip(new).filter(|(_, memory)| memory.record == Record::Observation) {
+            self.supersede_for(project, session.id, id, memory)?;
         }
         transaction.commit()?;
         Ok(true)
@@ -72,12 +60,12 @@ impl Store {
 
     fn save_memory(
         &self,
-        id: Option<i64>,
-        session: i64,
-        project: i64,
+        id: Option<RecordId>,
+        session: SessionId,
+        project: ProjectId,
         memory: &Memory,
         events: &[&Event],
-    ) -> Result<i64> {
+    ) -> Result<RecordId> {
         let body = memory.body();
         let mut cost = HEADING_TOKENS + tokens(&memory.title) + tokens(&body);
         if memory.record == Record::Exchange {
@@ -85,7 +73,7 @@ impl Store {
                 events.iter().filter(|event| event.header.kind.is_request() || event.header.kind == EventKind::Reply);
             cost += said.map(|event| tokens(&event.content.text)).sum::<usize>();
         }
-        let is_dead_end = memory.details.extra("ending").last() == Some("reverted");
+        let is_dead_end = memory.details.ending() == Some(Ending::Reverted);
         let status = if is_dead_end { Status::Reverted } else { Status::Unverified };
         let upsert = "INSERT INTO memories (id, project_id, session_id, record, first_event, created_at, kind, type,
                           importance, speaker, branch, tokens, title, details, events, status, pinned, author)
@@ -114,15 +102,15 @@ impl Store {
             memory.author
         ];
         self.run(upsert, values)?;
-        let id = id.unwrap_or(self.db.last_insert_rowid());
+        let id = id.unwrap_or(RecordId(self.db.last_insert_rowid()));
         if memory.record == Record::Observation {
             self.save_evidence(id, events)?;
-            self.save_cues(project, id, memory)?;
+            self.save_leads(project, id, memory)?;
         }
         Ok(id)
     }
 
-    pub(super) fn retire(&self, old: i64, heir: Option<i64>) -> Result<()> {
+    pub(super) fn retire(&self, old: RecordId, heir: Option<RecordId>) -> Result<()> {
         self.run("DELETE FROM memories WHERE id = ?1", [old])?;
         self.run("UPDATE memories SET superseded_by = NULL WHERE superseded_by = ?1", [old])?;
         if let Some(heir) = heir {

@@ -5,13 +5,13 @@
 
 mod amendments;
 mod counts;
-mod cues;
 mod cutting;
 mod erasing;
 mod events;
 mod filter;
 mod injections;
 mod intake;
+mod leads;
 mod memories;
 mod opening;
 mod outputs;
@@ -34,12 +34,12 @@ use crate::base::watchdog;
 pub use amendments::Amendment;
 use anyhow::Result;
 pub use counts::Counts;
-pub use cues::{Cue, lasting_words};
 pub use erasing::Erasure;
 pub use events::{Event, Slot};
 pub use filter::Filter;
 pub use injections::Injected;
 pub use intake::{Delivery, Entry, Payload};
+pub use leads::{Lead, lasting_words};
 pub use outputs::Chores;
 pub use passages::ids_beside;
 pub use postings::{Passage, Shelf, Wanted};
@@ -59,6 +59,47 @@ const WAL_LIMIT: u64 = 512 * 1024;
 pub struct Store {
     db: Connection,
     home: Home,
+}
+
+/// Each handle is one part of the store's work. Its methods are in the files named beside it.
+macro_rules! handles {
+    ($($(#[$doc:meta])* $method:ident: $handle:ident,)*) => {$(
+        $(#[$doc])*
+        pub struct $handle<'a>(&'a Store);
+
+        impl Store {
+            pub fn $method(&self) -> $handle<'_> {
+                $handle(self)
+            }
+        }
+
+        impl std::ops::Deref for $handle<'_> {
+            type Target = Store;
+
+            fn deref(&self) -> &Store {
+                self.0
+            }
+        }
+    )*};
+}
+
+handles! {
+    /// `events`, `intake`, `portable`
+    events: Events,
+    /// `sessions`
+    sessions: Sessions,
+    /// `projects`
+    projects: Projects,
+    /// `memories`, `queries`, `leads`, `verdicts`
+    memories: Memories,
+    /// `amendments`, `settlements`
+    amendments: Amendments,
+    /// `passages`, `postings`, `vectors`
+    index: Index,
+    /// `erasing`, `outputs`, `replacing`
+    upkeep: Upkeep,
+    /// `counts`, `overview`, `injections`
+    activity: Activity,
 }
 
 pub fn is_busy(error: &anyhow::Error) -> bool {

@@ -97,7 +97,10 @@ impl Store {
             std::io::copy(&mut fs::File::open(home.join(name))?, &mut fs::File::create(folder.join(name))?)?;
         }
         let copy = Store::open(&Home::at(folder))?;
-        spool::files(home).iter().filter_map(|file| spool::read(home, file)).try_for_each(|it| copy.accept(&it))?;
+        spool::files(home)
+            .iter()
+            .filter_map(|file| spool::read(home, file))
+            .try_for_each(|it| copy.events().accept(&it))?;
         Ok(copy)
     }
 }

@@ -1,13 +1,14 @@
 //! What the project files hold, and what is still to be done for a session after it is distilled.
 
-use super::{Event, Store};
+use super::{Event, Upkeep};
+use crate::domain::ids::{EventId, ProjectId, SessionId, SessionName};
 use anyhow::Result;
 use rusqlite::params;
 use std::path::{Path, PathBuf};
 
 pub struct Chores {
-    pub session: i64,
-    pub uid: String,
+    pub session: SessionId,
+    pub uid: SessionName,
     pub folder: Option<PathBuf>,
     pub bits: u8,
 }
@@ -25,7 +26,7 @@ impl Chores {
     pub const FOR_MODEL: u8 = 24;
 }
 
-impl Store {
+impl Upkeep<'_> {
     /// The sessions that have any of these, with those alone.
     pub fn chores(&self, bits: u8) -> Result<Vec<Chores>> {
         self.all(
@@ -42,29 +43,29 @@ impl Store {
         )
     }
 
-    pub fn add_chores(&self, session: i64, bits: u8) -> Result<()> {
+    pub fn add_chores(&self, session: SessionId, bits: u8) -> Result<()> {
         self.run("UPDATE sessions SET chores = chores | ?2 WHERE id = ?1", params![session, bits]).map(drop)
     }
 
-    pub fn clear_chores(&self, session: i64, bits: u8) -> Result<()> {
+    pub fn clear_chores(&self, session: SessionId, bits: u8) -> Result<()> {
         self.run("UPDATE sessions SET chores = chores & ~?2 WHERE id = ?1", params![session, bits]).map(drop)
     }
 
     /// A session's events that history.md does not have yet.
-    pub fn unlogged_events(&self, session: i64) -> Result<Vec<Event>> {
+    pub fn unlogged_events(&self, session: SessionId) -> Result<Vec<Event>> {
         let sql = "SELECT id, kind, speaker, at, content FROM events WHERE session_id = ?1 AND withheld IS NULL
-                   AND NOT logged AND uid NOT LIKE 'recall-%' ORDER BY at, id";
-        self.all(sql, [session], super::events::read)
+                   AND NOT logged AND uid NOT LIKE ?2 || '%' ORDER BY at, id";
+        self.all(sql, (session, crate::domain::ids::ABRIDGED), super::events::read)
     }
 
-    pub fn sessions_in_order(&self, project: i64) -> Result<Vec<(i64, String)>> {
+    pub fn sessions_in_order(&self, project: ProjectId) -> Result<Vec<(SessionId, SessionName)>> {
         let sql = "SELECT sessions.id, uid FROM sessions JOIN places ON places.id = place_id WHERE project_id = ?1
                    AND holds_from IS NOT NULL ORDER BY holds_from";
         self.all(sql, [project], |row| row.try_into())
     }
 
     pub fn mark_logged(&self, events: &[Event]) -> Result<()> {
-        let ids: Vec<i64> = events.iter().map(|event| event.id).collect();
+        let ids: Vec<EventId> = events.iter().map(|event| event.id).collect();
         self.run(
             "UPDATE events SET logged = 1 WHERE id IN (SELECT value FROM json_each(?1))",
             [serde_json::to_string(&ids)?],

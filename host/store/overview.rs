@@ -1,6 +1,7 @@
 //! What a viewer asks of the whole store: its projects, its activity, and what is new.
 
-use super::{Event, Store};
+use super::{Activity, Event};
+use crate::domain::ids::{ProjectId, RecordId, SessionName};
 use anyhow::Result;
 use serde::Serialize;
 
@@ -13,19 +14,19 @@ pub struct Listed {
 
 /// A prompt or a tool call that is not distilled yet.
 pub struct Underway {
-    pub session: String,
+    pub session: SessionName,
     pub root: String,
     pub event: Event,
 }
 
-impl Store {
+impl Activity<'_> {
     /// Changes whenever another connection has written.
     pub fn data_version(&self) -> Result<i64> {
         Ok(self.db.pragma_query_value(None, "data_version", |row| row.get(0))?)
     }
 
     /// The latest worked on first.
-    pub fn projects(&self) -> Result<Vec<Listed>> {
+    pub fn listed_projects(&self) -> Result<Vec<Listed>> {
         let sql = "SELECT name, iif((SELECT count(*) FROM projects AS other WHERE other.name = p.name) > 1,
                                     (SELECT root FROM places WHERE project_id = p.id ORDER BY id DESC), name)
                    FROM projects AS p WHERE passages > 0 AND name != '*'
@@ -40,7 +41,7 @@ impl Store {
         Ok(self.db.query_row(sql, [], |row| row.try_into())?)
     }
 
-    pub fn memory_ids_after(&self, id: i64, most: u32) -> Result<Vec<i64>> {
+    pub fn memory_ids_after(&self, id: i64, most: u32) -> Result<Vec<RecordId>> {
         self.all("SELECT id FROM memories WHERE id > ?1 ORDER BY id LIMIT ?2", (id, most), |row| row.get(0))
     }
 
@@ -73,7 +74,7 @@ impl Store {
     }
 
     /// The times of observations from the `days` that end with the latest, each counting one.
-    pub fn activity(&self, project: Option<i64>, days: i64) -> Result<Vec<(i64, i64)>> {
+    pub fn activity(&self, project: Option<ProjectId>, days: i64) -> Result<Vec<(i64, i64)>> {
         let of_project = project.map(|project| format!("AND project_id = {project}")).unwrap_or_default();
         let among = format!("FROM memories WHERE record = 'observation' {of_project}");
         self.all(

@@ -3,8 +3,9 @@
 //! A passage's id says where it stands. So one range of ids is a project, and a
 //! list of matching ids shows neighbours and sessions with no further reading.
 
-use super::Store;
+use super::Index;
 use super::cutting::Cut;
+use crate::domain::ids::{ProjectId, RecordId, SessionId};
 use anyhow::Result;
 use rusqlite::params;
 use std::collections::BTreeMap;
@@ -15,12 +16,12 @@ const SESSION_BITS: u32 = 26;
 /// The summary has the first positions of a session.
 const SUMMARY_POSITIONS: i64 = 16;
 
-pub fn ids_of_project(project: i64) -> Range<i64> {
-    project << (SESSION_BITS + POSITION_BITS)..(project + 1) << (SESSION_BITS + POSITION_BITS)
+pub fn ids_of_project(project: ProjectId) -> Range<i64> {
+    project.0 << (SESSION_BITS + POSITION_BITS)..(project.0 + 1) << (SESSION_BITS + POSITION_BITS)
 }
 
-pub fn ids_of_session(project: i64, session: i64) -> Range<i64> {
-    ids_beside(ids_of_project(project).start + (session << POSITION_BITS))
+pub fn ids_of_session(project: ProjectId, session: SessionId) -> Range<i64> {
+    ids_beside(ids_of_project(project).start + (session.0 << POSITION_BITS))
 }
 
 /// The ids of the session that a passage is in.
@@ -31,19 +32,19 @@ pub fn ids_beside(passage: i64) -> Range<i64> {
 
 /// What differs from the stored passages. Splitting words is slow, so it is done before the store is locked.
 pub struct Revision {
-    project: i64,
-    session: i64,
+    project: ProjectId,
+    session: SessionId,
     /// With their terms, unless they are unchanged.
     cuts: BTreeMap<i64, (Cut, Option<String>)>,
     removed: Vec<i64>,
 }
 
-impl Store {
+impl Index<'_> {
     /// Compares the passages within `span` with `turns`, and the summary's too if that is the last chapter.
     pub(super) fn revise_passages(
         &self,
-        project: i64,
-        session: i64,
+        project: ProjectId,
+        session: SessionId,
         span: &Range<i64>,
         (turns, summary): (Vec<Cut>, Vec<Cut>),
     ) -> Result<Revision> {
@@ -76,14 +77,14 @@ impl Store {
         Ok(Revision { project, session, cuts, removed })
     }
 
-    pub(super) fn remove_passages(&self, project: i64, session: i64, ids: Range<i64>) -> Result<()> {
+    pub(super) fn remove_passages(&self, project: ProjectId, session: SessionId, ids: Range<i64>) -> Result<()> {
         let removed =
             self.all("SELECT id FROM passages WHERE id >= ?1 AND id < ?2", [ids.start, ids.end], |row| row.get(0))?;
         self.save_passages(&Revision { project, session, cuts: BTreeMap::new(), removed }, &[])
     }
 
     /// `memory_ids` are those of the memories that the passages were cut from.
-    pub(super) fn save_passages(&self, revision: &Revision, memory_ids: &[i64]) -> Result<()> {
+    pub(super) fn save_passages(&self, revision: &Revision, memory_ids: &[RecordId]) -> Result<()> {
         let (mut passages, mut term_bytes) = (0, 0);
         for &id in &revision.removed {
             let Some(terms) =
@@ -114,8 +115,8 @@ impl Store {
                  sessions = sessions + (SELECT (s.passages + ?3 > 0) - (s.passages > 0) FROM sessions AS s
                  WHERE s.id = ?2)
              WHERE id = ?1",
-            [revision.project, revision.session, passages, term_bytes],
+            (revision.project, revision.session, passages, term_bytes),
         )?;
-        self.run("UPDATE sessions SET passages = passages + ?2 WHERE id = ?1", [revision.session, passages]).map(drop)
+        self.run("UPDATE sessions SET passages = passages + ?2 WHERE id = ?1", (revision.session, passages)).map(drop)
     }
 }

@@ -1,9 +1,12 @@
 //! A session as it travels between stores, and how two accounts of one are merged.
 //! The merge gives the same result in any order.
 
-use super::{Amendment, Store, from_json};
-use crate::model::event::{Content, EventKind, Speaker, Withheld};
-use crate::model::memory::{Amending, Record};
+use super::{Amendment, Events, from_json};
+use crate::domain::call::Outcome;
+use crate::domain::content::Content;
+use crate::domain::event::{EventKind, Speaker, Withheld};
+use crate::domain::ids::{EventId, ProjectId, SessionId, SessionName};
+use crate::domain::memory::{Amending, Record};
 use crate::project::{Fingerprint, Place};
 use crate::scrub::Scrubbed;
 use anyhow::Result;
@@ -12,7 +15,7 @@ use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Deserialize, Serialize)]
 pub struct Session {
-    pub id: String,
+    pub id: SessionName,
     pub project: String,
     pub root_commit: Option<String>,
     pub remote: Option<String>,
@@ -56,15 +59,15 @@ impl Event<Clean> {
     }
 }
 
-impl Store {
+impl Events<'_> {
     /// Each session's row, id and revision, by id; of one project or all.
-    pub fn revisions(&self, project: Option<i64>) -> Result<Vec<(i64, String, i64)>> {
+    pub fn revisions(&self, project: Option<ProjectId>) -> Result<Vec<(SessionId, SessionName, i64)>> {
         let sql = "SELECT sessions.id, uid, revision FROM sessions JOIN places ON places.id = place_id
                    WHERE ?1 IS NULL OR project_id = ?1 ORDER BY uid";
         self.all(sql, [project], |row| row.try_into())
     }
 
-    pub fn portable_session(&self, session: i64) -> Result<Session> {
+    pub fn portable_session(&self, session: SessionId) -> Result<Session> {
         let sql = "SELECT root, stamp, git_folder, uid, coalesce(name, ''), root_commit, remote, guarded, forgotten_to
                    FROM sessions JOIN places ON places.id = place_id LEFT JOIN projects ON projects.id = project_id
                    WHERE sessions.id = ?1";
@@ -83,7 +86,7 @@ impl Store {
     }
 
     /// With their rows' ids.
-    pub fn portable_events(&self, session: i64) -> Result<Vec<(i64, Event<Clean>)>> {
+    pub fn portable_events(&self, session: SessionId) -> Result<Vec<(EventId, Event<Clean>)>> {
         let sql = "SELECT id, uid, at, kind, speaker, turn, hooked, record, digest, withheld, content FROM events
                    WHERE session_id = ?1 ORDER BY at, uid";
         self.all(sql, [session], |row| {
@@ -96,7 +99,7 @@ impl Store {
     }
 
     /// The same repository under another path is the same project; a fork with another remote is not.
-    fn known_project(&self, session: &Session) -> Result<Option<i64>> {
+    fn known_project(&self, session: &Session) -> Result<Option<ProjectId>> {
         let same_history = "SELECT id FROM projects WHERE root_commit = ?1
                             AND (remote IS NULL OR ?2 IS NULL OR remote = ?2) ORDER BY remote IS NOT ?2";
         let same_folder = "SELECT project_id FROM places JOIN projects ON projects.id = project_id WHERE root = ?1
@@ -107,11 +110,11 @@ impl Store {
 
     /// Where its project is on the other machine, and on this one.
     pub fn places_for(&self, session: &Session) -> Result<Vec<Place>> {
-        let here = self.known_project(session)?.map_or(Ok(Vec::new()), |project| self.places_of(project))?;
+        let here = self.known_project(session)?.map_or(Ok(Vec::new()), |project| self.projects().places_of(project))?;
         Ok([session.place.clone()].into_iter().chain(here).collect())
     }
 
-    fn project_for(&self, session: &Session) -> Result<i64> {
+    fn project_for(&self, session: &Session) -> Result<ProjectId> {
         let known = self.known_project(session)?;
         let id = known.map_or_else(
             || {
@@ -121,7 +124,7 @@ impl Store {
             },
             Ok,
         )?;
-        self.set_fingerprint(
+        self.projects().set_fingerprint(
             id,
             &Fingerprint {
                 root_commit: session.root_commit.clone(),
@@ -132,12 +135,12 @@ impl Store {
     }
 
     /// Returns its row.
-    pub fn merge_session(&self, session: &Session) -> Result<i64> {
+    pub fn merge_session(&self, session: &Session) -> Result<SessionId> {
         let transaction = self.write()?;
-        if self.session(&session.id)?.is_none() {
-            let place = self.place_id(&session.place)?;
-            if self.recorded_project(&session.place)?.is_none() {
-                self.run("UPDATE places SET project_id = ?2 WHERE id = ?1", [place, self.project_for(session)?])?;
+        if self.sessions().named(&session.id)?.is_none() {
+            let place = self.projects().place_id(&session.place)?;
+            if self.projects().recorded(&session.place)?.is_none() {
+                self.run("UPDATE places SET project_id = ?2 WHERE id = ?1", (place, self.project_for(session)?))?;
             }
             self.run("INSERT INTO sessions (uid, place_id) VALUES (?1, ?2)", params![session.id, place])?;
         }
@@ -151,18 +154,18 @@ impl Store {
     }
 
     /// A deletion beats content, and the fuller content the poorer. With `is_latest`, what comes in beats any content.
-    pub fn merge_events(&self, session: i64, events: &[Event<Clean>], is_latest: bool) -> Result<()> {
+    pub fn merge_events(&self, session: SessionId, events: &[Event<Clean>], is_latest: bool) -> Result<()> {
         let transaction = self.write()?;
         let (mut changed, mut forgotten) = (false, Vec::new());
         for event in events {
             let content = event.content.as_ref().map(serde_json::to_string).transpose()?;
             let is_unfinished = event.withheld == Some(Withheld::Unscrubbed)
-                || event.content.as_ref().is_some_and(|content| content.field("outcome") == "unfinished");
+                || event.content.as_ref().is_some_and(|content| content.outcome() == Some(Outcome::Unfinished));
             let twin = "SELECT id, session_id, withheld FROM events WHERE uid = ?1
                         UNION ALL SELECT id, session_id, withheld FROM events WHERE record = ?2";
-            match self
-                .one(twin, params![event.id, event.record], |row| <(i64, i64, Option<Withheld>)>::try_from(row))?
-            {
+            match self.one(twin, params![event.id, event.record], |row| {
+                <(EventId, SessionId, Option<Withheld>)>::try_from(row)
+            })? {
                 None => {
                     let Event { id, at, kind, speaker, turn, hooked, record, digest, withheld, .. } = event;
                     let insert = "INSERT INTO events (uid, session_id, at, kind, speaker, turn, hooked,
@@ -206,18 +209,18 @@ impl Store {
             }
         }
         if changed {
-            self.note_oldest_content(session)?;
-            self.requeue(session)?;
+            self.upkeep().note_oldest_content(session)?;
+            self.upkeep().requeue(session)?;
         }
         transaction.commit()?;
         forgotten.sort_unstable();
         forgotten
             .chunk_by(|a, b| a.0 == b.0)
-            .try_for_each(|events| self.erase_as_told(events[0].0, events.iter().map(|&(_, id)| id).collect()))
+            .try_for_each(|events| self.upkeep().erase_as_told(events[0].0, events.iter().map(|&(_, id)| id).collect()))
     }
 
     pub fn merge_amendment(&self, Amended { event, record, kind, at, content }: Amended<Clean>) -> Result<()> {
         let event = self.one("SELECT id FROM events WHERE uid = ?1", [event], |row| row.get(0))?;
-        event.map_or(Ok(()), |event| self.amend(&Amendment { event, record, kind, at, content }))
+        event.map_or(Ok(()), |event| self.amendments().put(&Amendment { event, record, kind, at, content }))
     }
 }

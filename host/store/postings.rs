@@ -1,8 +1,9 @@
 //! Reads the search index.
 
 use super::passages::ids_of_project;
-use super::{Filter, Store};
-use crate::model::memory::Record;
+use super::{Filter, Index};
+use crate::domain::ids::RecordId;
+use crate::domain::memory::Record;
 use anyhow::Result;
 use rusqlite::{params, params_from_iter};
 use std::ops::Range;
@@ -18,7 +19,7 @@ pub struct Shelf {
 pub struct Passage {
     pub id: i64,
     /// The record to show for it.
-    pub memory: i64,
+    pub memory: RecordId,
     pub created_at: i64,
     pub is_minor: bool,
     pub session_passages: i64,
@@ -32,12 +33,12 @@ pub enum Wanted<'a> {
     All(&'a [&'a str]),
 }
 
-impl Store {
+impl Index<'_> {
     /// Of one project or all, in the order of their ids.
     pub fn shelves(&self, filter: &Filter) -> Result<Vec<Shelf>> {
         let sql = "SELECT id, sessions, passages, term_bytes FROM projects WHERE passages > 0
                    AND id IN (coalesce(?1, id), ?2) ORDER BY id";
-        self.all(sql, [filter.project, filter.shared], |row| {
+        self.all(sql, (filter.project, filter.shared), |row| {
             Ok(Shelf {
                 ids: ids_of_project(row.get(0)?),
                 sessions: row.get(1)?,

@@ -1,6 +1,7 @@
 //! Decides which project a place belongs to.
 
-use super::Store;
+use super::Projects;
+use crate::domain::ids::ProjectId;
 use crate::project::{Fingerprint, Place};
 use anyhow::{Result, bail};
 use rusqlite::params;
@@ -8,7 +9,7 @@ use std::path::Path;
 
 #[derive(Clone)]
 pub struct Project {
-    pub id: i64,
+    pub id: ProjectId,
     pub name: String,
 }
 
@@ -21,14 +22,14 @@ fn read_project(row: &rusqlite::Row) -> rusqlite::Result<Project> {
     Ok(Project { id: row.get(0)?, name: row.get(1)? })
 }
 
-impl Store {
+impl Projects<'_> {
     pub(super) fn place_id(&self, place: &Place) -> Result<i64> {
         let upsert = "INSERT INTO places (root, stamp, git_folder) VALUES (?1, ?2, ?3)
                       ON CONFLICT DO UPDATE SET git_folder = coalesce(excluded.git_folder, git_folder) RETURNING id";
         Ok(self.db.query_row(upsert, params![place.root, place.stamp, place.git_folder], |row| row.get(0))?)
     }
 
-    pub fn places_of(&self, project: i64) -> Result<Vec<Place>> {
+    pub fn places_of(&self, project: ProjectId) -> Result<Vec<Place>> {
         self.all(
             "SELECT root, stamp, git_folder FROM places WHERE project_id = ?1 ORDER BY id DESC",
             [project],
@@ -76,12 +77,12 @@ impl Store {
     }
 
     /// The project that holds the notes for all projects, once there are any.
-    pub fn shared_project(&self) -> Result<Option<i64>> {
-        Ok(self.recorded_project(&Place::everywhere())?.map(|project| project.id))
+    pub fn shared(&self) -> Result<Option<ProjectId>> {
+        Ok(self.recorded(&Place::everywhere())?.map(|project| project.id))
     }
 
     /// Unlike `find_project`, it never runs git.
-    pub fn recorded_project(&self, place: &Place) -> Result<Option<Project>> {
+    pub fn recorded(&self, place: &Place) -> Result<Option<Project>> {
         let sql = "SELECT projects.id, name FROM places JOIN projects ON projects.id = project_id WHERE root = ?1
                    AND stamp = ?2";
         self.one(sql, [&place.root, &place.stamp], read_project)
@@ -104,52 +105,52 @@ impl Store {
                 return Ok(Some(project));
             }
         }
-        let unplaced = self.recorded_project(&Place::unplaced(place.name()))?;
+        let unplaced = self.recorded(&Place::unplaced(place.name()))?;
         Ok(unplaced
             .filter(|project| self.places_of(project.id).is_ok_and(|places| places.iter().all(Place::is_unplaced))))
     }
 
     /// The project at a place, if anything is known of it. Writes nothing.
-    pub fn find_project(&self, place: &Place) -> Result<Option<Project>> {
-        match self.recorded_project(place)? {
+    pub fn find(&self, place: &Place) -> Result<Option<Project>> {
+        match self.recorded(place)? {
             Some(project) => Ok(Some(project)),
             None => self.related_project(place, &Fingerprint::of(place)),
         }
     }
 
     /// The project at a place, which is created if need be.
-    pub fn settle_project(&self, place: &Place) -> Result<Project> {
-        if let Some(project) = self.recorded_project(place)? {
+    pub fn settle(&self, place: &Place) -> Result<Project> {
+        if let Some(project) = self.recorded(place)? {
             return Ok(project);
         }
         let print = Fingerprint::of(place);
         let transaction = self.write()?;
-        let known = match self.recorded_project(place)? {
+        let known = match self.recorded(place)? {
             None => self.related_project(place, &print)?,
             settled_meanwhile => settled_meanwhile,
         };
         if known.is_none() {
             self.run("INSERT INTO projects (name) VALUES (?1)", [place.name()])?;
         }
-        let id = known.map_or(self.db.last_insert_rowid(), |project| project.id);
+        let id = known.map_or(ProjectId(self.db.last_insert_rowid()), |project| project.id);
         if place.is_live() && !self.places_of(id)?.iter().any(Place::is_live) {
             self.run("UPDATE projects SET name = ?2 WHERE id = ?1", params![id, place.name()])?;
         }
         self.set_fingerprint(id, &print)?;
-        self.run("UPDATE places SET project_id = ?2 WHERE id = ?1", [self.place_id(place)?, id])?;
+        self.run("UPDATE places SET project_id = ?2 WHERE id = ?1", (self.place_id(place)?, id))?;
         let project = self.db.query_row("SELECT id, name FROM projects WHERE id = ?1", [id], read_project)?;
         transaction.commit()?;
         Ok(project)
     }
 
-    pub(super) fn set_fingerprint(&self, project: i64, print: &Fingerprint) -> Result<()> {
+    pub(super) fn set_fingerprint(&self, project: ProjectId, print: &Fingerprint) -> Result<()> {
         let sql =
             "UPDATE projects SET root_commit = coalesce(root_commit, ?2), remote = coalesce(remote, ?3) WHERE id = ?1";
         self.run(sql, params![project, print.root_commit, print.remote]).map(drop)
     }
 
     /// A new repository gets its first commit and its remote some time after its first session.
-    pub fn complete_fingerprint(&self, project: i64, place: &Place) -> Result<()> {
+    pub fn complete_fingerprint(&self, project: ProjectId, place: &Place) -> Result<()> {
         let lacking = "SELECT 1 FROM projects WHERE id = ?1 AND (root_commit IS NULL OR remote IS NULL)";
         if place.is_live() && self.one(lacking, [project], |_| Ok(()))?.is_some() {
             self.set_fingerprint(project, &Fingerprint::of(place))?;

@@ -1,9 +1,10 @@
 //! Reads memories.
 
-use super::{Filter, Store, from_json};
+use super::{Filter, Memories, from_json};
 use crate::base::clock;
-use crate::model::event::Speaker;
-use crate::model::memory::{Kind, Memory, Record, Status};
+use crate::domain::event::Speaker;
+use crate::domain::ids::{ProjectId, RecordId, SessionId, SessionName};
+use crate::domain::memory::{Kind, Memory, Record, Status};
 use anyhow::Result;
 use rusqlite::params_from_iter;
 use serde::{Serialize, Serializer};
@@ -11,12 +12,12 @@ use serde::{Serialize, Serializer};
 /// One line of a listing.
 #[derive(Clone, Serialize)]
 pub struct Row {
-    pub id: i64,
+    pub id: RecordId,
     pub record: Record,
-    pub session_id: String,
+    pub session_id: SessionName,
     pub project: String,
     #[serde(skip)]
-    pub project_id: i64,
+    pub project_id: ProjectId,
     #[serde(serialize_with = "as_iso")]
     pub created_at: i64,
     pub kind: Kind,
@@ -28,7 +29,7 @@ pub struct Row {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub author: Option<String>,
     #[serde(skip)]
-    pub superseded_by: Option<i64>,
+    pub superseded_by: Option<RecordId>,
     #[serde(skip)]
     pub branch: String,
     #[serde(skip)]
@@ -112,7 +113,7 @@ fn read_stored(found: &rusqlite::Row) -> rusqlite::Result<Stored> {
     Ok(Stored { row, memory })
 }
 
-impl Store {
+impl Memories<'_> {
     fn rows(&self, filter: &Filter, rest: &str, limit: usize) -> Result<Vec<Row>> {
         let (condition, values) = filter.to_sql();
         let sql =
@@ -129,7 +130,7 @@ impl Store {
         let mut rows = self.rows(&Filter { shared: None, ..filter.clone() }, order, limit)?;
         if filter.shared.is_some() {
             rows.extend(self.rows(&Filter { project: filter.shared, shared: None, ..filter.clone() }, order, limit)?);
-            rows.sort_by_key(|row| (row.created_at * direction, row.id * direction));
+            rows.sort_by_key(|row| (row.created_at * direction, row.id.0 * direction));
             rows.truncate(limit);
         }
         Ok(rows)
@@ -144,7 +145,14 @@ impl Store {
         self.all(&sql, [session], read_row)
     }
 
-    pub fn files_of(&self, id: i64) -> Result<Vec<String>> {
+    pub fn summary_of(&self, session: &SessionName) -> Result<Option<Stored>> {
+        let latest = "m.record = 'summary' ORDER BY m.created_at, m.id";
+        Ok(self
+            .stored_where(&format!("m.session_id = (SELECT id FROM sessions WHERE uid = ?1) AND {latest}"), [session])?
+            .pop())
+    }
+
+    pub fn files_of(&self, id: RecordId) -> Result<Vec<String>> {
         Ok(self
             .one("SELECT details -> 'files' FROM memories WHERE id = ?1", [id], |row| from_json(row, 0))?
             .unwrap_or_default())
@@ -168,7 +176,7 @@ impl Store {
         self.in_order(filter, "ORDER BY m.created_at, m.id", 1, limit)
     }
 
-    pub fn row(&self, id: i64) -> Result<Row> {
+    pub fn row(&self, id: RecordId) -> Result<Row> {
         let sql = format!("SELECT {COLUMNS} FROM {TABLES} WHERE m.id = ?1");
         Ok(self.db.prepare_cached(&sql)?.query_row([id], read_row)?)
     }
@@ -193,24 +201,24 @@ impl Store {
     }
 
     /// Follows a redirect, so the answer may have another id.
-    pub fn memory(&self, id: i64) -> Result<Option<Stored>> {
+    pub fn get(&self, id: RecordId) -> Result<Option<Stored>> {
         Ok(self.stored_where("m.id = coalesce((SELECT new FROM redirects WHERE old = ?1), ?1)", [id])?.pop())
     }
 
-    pub fn records_of(&self, session: i64) -> Result<Vec<Stored>> {
+    pub fn records_of(&self, session: SessionId) -> Result<Vec<Stored>> {
         self.stored_where("m.session_id = ?1 ORDER BY m.id", [session])
     }
 
     /// Whether any record ever had this id.
-    pub fn was_issued(&self, id: i64) -> Result<bool> {
+    pub fn was_issued(&self, id: RecordId) -> Result<bool> {
         let sql = "SELECT 1 FROM sqlite_sequence WHERE name = 'memories' AND ?1 BETWEEN 1 AND seq";
         Ok(self.one(sql, [id], |_| Ok(()))?.is_some())
     }
 
-    pub fn observations_before(&self, session: i64, time: i64) -> Result<Vec<Stored>> {
+    pub fn observations_before(&self, session: SessionId, time: i64) -> Result<Vec<Stored>> {
         self.stored_where(
             "m.session_id = ?1 AND m.record = 'observation' AND m.created_at < ?2 ORDER BY m.created_at",
-            [session, time],
+            (session, time),
         )
     }
 }

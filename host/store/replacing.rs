@@ -7,7 +7,7 @@
 
 use super::opening::{FILES, MIGRATIONS, is_emptied};
 use super::salvage::{self, Salvaged};
-use super::{PATIENCE, Store, is_damage, spool};
+use super::{PATIENCE, Store, Upkeep, is_damage, spool};
 use crate::base::clock;
 use crate::base::home::{Home, read_optional, write_atomically};
 use crate::base::lock::{Job, Lock};
@@ -52,7 +52,7 @@ pub fn timely_name() -> String {
     clock::iso(clock::now()).replace([':', '.'], "-")
 }
 
-impl Store {
+impl Upkeep<'_> {
     /// `properties` go into the copy alone. An existing file is never replaced.
     pub fn back_up(&self, file: &Path, properties: &[(&str, String)]) -> Result<()> {
         spool::drain(self, usize::MAX)?;

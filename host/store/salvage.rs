@@ -4,8 +4,10 @@
 //! The rest is derived again.
 
 use super::{events, from_json, opening};
-use crate::model::event::{Content, Speaker, Withheld};
-use crate::model::memory::{Amending, Details, Kind, Record, Status};
+use crate::domain::content::Content;
+use crate::domain::event::{Speaker, Withheld};
+use crate::domain::ids::EventId;
+use crate::domain::memory::{Amending, Details, Kind, Record, Status};
 use anyhow::Result;
 use rusqlite::types::Value;
 use rusqlite::{Connection, Row, params_from_iter};
@@ -143,7 +145,7 @@ const READINGS: &[Reading] = &[
         table: "amendments",
         key: "event_id",
         columns: "record, kind, content",
-        read: |row| <(i64, Record, Amending)>::try_from(row).and(from_json::<Content>(row, 3)).map(drop),
+        read: |row| <(EventId, Record, Amending)>::try_from(row).and(from_json::<Content>(row, 3)).map(drop),
     },
 ];
 

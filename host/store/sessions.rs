@@ -1,14 +1,15 @@
 //! Sessions, the queue of work on them, and how far their transcripts were read.
 
-use super::{Delivery, Store};
+use super::{Delivery, Sessions};
+use crate::domain::ids::{ProjectId, SessionId, SessionName};
 use crate::project::Place;
 use anyhow::Result;
 use rusqlite::params;
 use std::path::{Path, PathBuf};
 
 pub struct Session {
-    pub id: i64,
-    pub uid: String,
+    pub id: SessionId,
+    pub uid: SessionName,
     pub place: Place,
     pub transcript: Option<PathBuf>,
     pub tree: Option<PathBuf>,
@@ -51,7 +52,7 @@ fn read(row: &rusqlite::Row) -> rusqlite::Result<Session> {
     })
 }
 
-impl Store {
+impl Sessions<'_> {
     /// Which of a session's turns a time falls in, counted from 1.
     pub fn turn_number(&self, session: &str, at: i64) -> Result<i64> {
         let sql = "SELECT max(count(*), 1) FROM sessions CROSS JOIN memories ON session_id = sessions.id
@@ -60,40 +61,40 @@ impl Store {
     }
 
     /// The session's id and whether it is guarded. One in which nothing happened is never created.
-    pub(super) fn session_for(&self, delivery: &Delivery) -> Result<Option<(i64, bool)>> {
+    pub(super) fn session_for(&self, delivery: &Delivery) -> Result<Option<(SessionId, bool)>> {
         let known =
             self.one("SELECT id, guarded FROM sessions WHERE uid = ?1", [&delivery.session], |row| row.try_into())?;
         if known.is_some() || delivery.entries.is_empty() {
             return Ok(known);
         }
-        let place = self.place_id(&delivery.place)?;
+        let place = self.projects().place_id(&delivery.place)?;
         self.run("INSERT INTO sessions (uid, place_id) VALUES (?1, ?2)", params![delivery.session, place])?;
-        Ok(Some((self.db.last_insert_rowid(), false)))
+        Ok(Some((SessionId(self.db.last_insert_rowid()), false)))
     }
 
-    pub fn session(&self, uid: &str) -> Result<Option<Session>> {
+    pub fn named(&self, uid: &str) -> Result<Option<Session>> {
         self.one(sessions_where!("uid = ?1"), [uid], read)
     }
 
-    pub fn session_by_id(&self, id: i64) -> Result<Option<Session>> {
+    pub fn by_id(&self, id: SessionId) -> Result<Option<Session>> {
         self.one(sessions_where!("sessions.id = ?1"), [id], read)
     }
 
     /// `None` until it is first distilled.
-    pub fn project_of(&self, session: i64) -> Result<Option<i64>> {
+    pub fn project_of(&self, session: SessionId) -> Result<Option<ProjectId>> {
         let sql = "SELECT project_id FROM sessions JOIN places ON places.id = place_id WHERE sessions.id = ?1";
         Ok(self.one(sql, [session], |row| row.get(0))?.flatten())
     }
 
     /// Of one project or all.
-    pub fn session_ids(&self, project: Option<i64>) -> Result<Vec<i64>> {
+    pub fn ids(&self, project: Option<ProjectId>) -> Result<Vec<SessionId>> {
         let sql =
             "SELECT sessions.id FROM sessions JOIN places ON places.id = place_id WHERE ?1 IS NULL OR project_id = ?1";
         self.all(sql, [project], |row| row.get(0))
     }
 
     /// The sessions whose id begins so.
-    pub fn sessions_called(&self, start: &str) -> Result<Vec<(i64, String)>> {
+    pub fn beginning(&self, start: &str) -> Result<Vec<(SessionId, SessionName)>> {
         self.all(
             "SELECT id, uid FROM sessions WHERE uid = ?1 OR ?1 NOT IN (SELECT uid FROM sessions)
                   AND length(?1) >= 4 AND instr(uid, ?1) = 1",
@@ -103,7 +104,7 @@ impl Store {
     }
 
     /// Sessions with events to distil or a transcript to read, oldest first.
-    pub fn sessions_with_work(&self) -> Result<Vec<Session>> {
+    pub fn with_work(&self) -> Result<Vec<Session>> {
         self.all(sessions_where!("pending_from IS NOT NULL OR unread > 0 ORDER BY sessions.id"), [], read)
     }
 
@@ -111,7 +112,7 @@ impl Store {
     pub fn mark_read(&self, session: &Session) -> Result<()> {
         self.run(
             "UPDATE sessions SET unread = max(unread - ?2, 0), failed = 0 WHERE id = ?1",
-            [session.id, session.unread],
+            (session.id, session.unread),
         )
         .map(drop)
     }

@@ -34,7 +34,7 @@ pub fn read(home: &Home, path: &Path) -> Option<Delivery> {
 pub fn drain(store: &Store, most: usize) -> Result<()> {
     for path in files(&store.home).into_iter().take(most) {
         if let Some(delivery) = read(&store.home, &path) {
-            store.accept(&delivery)?;
+            store.events().accept(&delivery)?;
             let _ = fs::remove_file(path);
         }
     }

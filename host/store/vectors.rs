@@ -1,12 +1,12 @@
 //! The passages' vectors, all made by one model.
 
-use super::{Shelf, Store};
+use super::{Index, Shelf};
 use anyhow::Result;
 use rusqlite::params;
 
 const MODEL: &str = "vector_model";
 
-impl Store {
+impl Index<'_> {
     /// The name of the model that made the vectors; empty if there are none.
     pub fn vector_model(&self) -> Result<String> {
         self.property(MODEL)

@@ -1,8 +1,9 @@
 //! The evidence of each observation, and the last verdict on it.
 
-use super::{Event, Store, from_json};
+use super::{Event, Memories, from_json};
+use crate::domain::ids::RecordId;
+use crate::domain::memory::Status;
 use crate::evidence::Evidence;
-use crate::model::memory::Status;
 use anyhow::Result;
 use rusqlite::params;
 use serde::{Deserialize, Serialize};
@@ -16,8 +17,8 @@ pub struct Verdict {
     pub state: String,
 }
 
-impl Store {
-    pub(super) fn save_evidence(&self, memory: i64, events: &[&Event]) -> Result<()> {
+impl Memories<'_> {
+    pub(super) fn save_evidence(&self, memory: RecordId, events: &[&Event]) -> Result<()> {
         let mut events = events.to_vec();
         events.sort_by_key(|event| event.header.at);
         let evidence = Evidence::of(events.into_iter().map(|event| &*event.content));
@@ -30,17 +31,17 @@ impl Store {
     }
 
     /// `None` if there is nothing to check, and an inner `None` if it was never checked.
-    pub fn last_verdict(&self, memory: i64) -> Result<Option<Option<Verdict>>> {
+    pub fn last_verdict(&self, memory: RecordId) -> Result<Option<Option<Verdict>>> {
         self.one("SELECT verdict FROM verdicts WHERE memory_id = ?1", [memory], |row| from_json(row, 0))
     }
 
-    pub fn evidence(&self, memory: i64) -> Result<Evidence> {
+    pub fn evidence(&self, memory: RecordId) -> Result<Evidence> {
         Ok(self
             .one("SELECT evidence FROM verdicts WHERE memory_id = ?1", [memory], |row| from_json(row, 0))?
             .unwrap_or_default())
     }
 
-    pub fn keep_verdicts(&self, verdicts: &[(i64, Verdict)]) {
+    pub fn keep_verdicts(&self, verdicts: &[(RecordId, Verdict)]) {
         self.if_free(|| {
             let update = "UPDATE verdicts SET verdict = ?2 WHERE memory_id = ?1";
             verdicts

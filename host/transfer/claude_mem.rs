@@ -7,9 +7,10 @@ use crate::base::{clock, digest};
 use crate::capture::Gate;
 use crate::capture::backlog::Backlog;
 use crate::catalog::Catalog;
-use crate::claude::plain_id;
-use crate::model::event::{Content, EventKind, Sighting, Speaker};
-use crate::model::memory::{Details, Kind, Memory, Record, Summary};
+use crate::domain::content::Content;
+use crate::domain::event::{EventKind, Sighting, Speaker};
+use crate::domain::ids::{SessionName, plain_id};
+use crate::domain::memory::{Details, Kind, Memory, Record, Summary};
 use crate::project::Place;
 use crate::scrub::Scrubbers;
 use crate::settings::Settings;
@@ -173,7 +174,12 @@ fn memory(row: &Row, record: Record) -> Content {
 
 /// By the store's projects, then by the folder at hand, then by the absolute paths in its own rows.
 fn place_of(store: &Store, name: &str, here: &Place, roots: &BTreeSet<String>) -> Option<Place> {
-    let by_name = store.places_called(name).ok().filter(|places| places.len() == 1).and_then(|mut places| places.pop());
+    let by_name = store
+        .projects()
+        .places_called(name)
+        .ok()
+        .filter(|places| places.len() == 1)
+        .and_then(|mut places| places.pop());
     let existing = || {
         roots
             .iter()
@@ -209,7 +215,7 @@ pub fn import(home: &Home, settings: &Settings, store: &Store, path: &Path, here
     })?;
     each_row(&source, "user_prompts", |row| {
         let session = plain_id(row.get("content_session_id claude_session_id"));
-        if !store.has_own_account(&session)? {
+        if !store.events().has_own_account(&session)? {
             let prompt = sighting(
                 EventKind::Prompt,
                 Speaker::User,
@@ -247,7 +253,8 @@ pub fn import(home: &Home, settings: &Settings, store: &Store, path: &Path, here
     let backlog = Backlog { home, settings, store, scrubbers: &scrubbers };
     for (session, (name, mut sightings)) in sessions {
         let place = store
-            .session(&session)?
+            .sessions()
+            .named(&session)?
             .map(|known| known.place)
             .or_else(|| place_of(store, &name, here, &roots))
             .unwrap_or_else(|| Place::unplaced(&name));
@@ -261,7 +268,7 @@ pub fn import(home: &Home, settings: &Settings, store: &Store, path: &Path, here
         while !sightings.is_empty() {
             backlog.deliver(
                 &mut gate,
-                session.clone(),
+                SessionName(session.clone()),
                 sightings.drain(..sightings.len().min(EVENTS_PER_BATCH)).collect(),
             )?;
         }

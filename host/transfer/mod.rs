@@ -10,9 +10,10 @@ pub mod recall;
 pub mod sync;
 mod team;
 
-use crate::model::event::{Content, EventKind, Header, Sighting, Speaker};
+use crate::domain::content::{Content, Raw};
+use crate::domain::event::{EventKind, Header, Sighting, Speaker};
 
 /// `id` makes it the same event on every import.
 fn sighting(kind: EventKind, speaker: Speaker, at: i64, id: Option<String>, content: Content) -> Sighting {
-    Sighting { header: Header { kind, speaker, at, turn: None, call: id, record: None }, content, folder: None }
+    Sighting { header: Header { call: id, ..Header::new(kind, speaker, at) }, content: Raw(content), folder: None }
 }

@@ -1,13 +1,15 @@
 //! The export format: JSON Lines of the event log. `docs/sharing.md` describes it.
 
+use crate::agent::LARGEST_INPUT;
 use crate::base::home::Home;
 use crate::base::text::{clip, one_line};
 use crate::capture::is_recorded_anywhere;
 use crate::capture::pauses::{Pause, Pauses};
 use crate::catalog::Catalog;
-use crate::claude::{LARGEST_RECORD, plain_id};
+use crate::domain::call::Outcome;
+use crate::domain::content::{Content, Key, Raw};
+use crate::domain::ids::{EventId, ProjectId, SessionId, SessionName, plain_id};
 use crate::evidence::Change;
-use crate::model::event::Content;
 use crate::scrub::{Scrubbed, Scrubbers};
 use crate::settings::Settings;
 use crate::store::portable::{Amended, Event, Session};
@@ -48,7 +50,7 @@ pub fn export(
     home: &Home,
     settings: &Settings,
     store: &Store,
-    project: Option<i64>,
+    project: Option<ProjectId>,
     out: &mut impl Write,
 ) -> Result<usize> {
     let carrier = Carrier { home, settings, store, scrubbers: &Scrubbers::load(&Catalog::open(home, settings)?)? };
@@ -57,7 +59,7 @@ pub fn export(
     for pause in Pauses::load(home)?.ended().filter(|_| project.is_none()) {
         write_line::<Content>(out, &Line::Pause(pause))?;
     }
-    let sessions = store.revisions(project)?;
+    let sessions = store.events().revisions(project)?;
     sessions.iter().try_for_each(|&(session, ..)| carrier.write_session(session, out))?;
     out.flush()?;
     Ok(sessions.len())
@@ -68,28 +70,22 @@ fn event_id(id: &str) -> String {
 }
 
 /// Scrubbers skip the fields that the host makes, so these must be what the host would make.
-fn checked(mut content: Content) -> Content {
-    for (key, value) in &mut content.fields {
-        key.retain(|c| c.is_ascii_lowercase() || c == '_');
-        key.truncate(24);
-        match key.as_str() {
-            "lines" => {
-                *value = value
-                    .split('\n')
-                    .map(|line| String::from(Change::from(line.to_owned())))
-                    .collect::<Vec<_>>()
-                    .join("\n")
+fn checked(mut content: Content) -> Raw<Content> {
+    content.make_names_plain();
+    for (key, value) in content.fields_mut().1 {
+        match key {
+            Some(Key::Lines) => {
+                let changes: Vec<String> = value.split('\n').map(|line| Change::from(line.to_owned()).into()).collect();
+                *value = changes.join("\n");
             }
-            "settled_until" if value.parse::<i64>().is_err() => value.clear(),
-            "settled_events" => *value = value.split_whitespace().map(event_id).collect::<Vec<_>>().join(" "),
-            "head" if !value.bytes().all(|byte| byte.is_ascii_hexdigit()) => value.clear(),
-            "outcome" if !["ok", "error", "refused", "unfinished"].contains(&value.as_str()) => {
-                *value = "unknown".into()
-            }
+            Some(Key::SettledUntil) if value.parse::<i64>().is_err() => value.clear(),
+            Some(Key::SettledEvents) => *value = value.split_whitespace().map(event_id).collect::<Vec<_>>().join(" "),
+            Some(Key::Head) if !value.bytes().all(|byte| byte.is_ascii_hexdigit()) => value.clear(),
+            Some(Key::Outcome) => *value = Outcome::from_word(value).unwrap_or(Outcome::Unknown).word().into(),
             _ => {}
         }
     }
-    content
+    Raw(content)
 }
 
 /// Takes sessions in and out. Either way, they pass the scrubbers that are in use today.
@@ -118,7 +114,7 @@ pub(super) fn read_lines(mut input: impl BufRead, mut take: impl FnMut(Line<Cont
     let (mut bytes, mut has_header) = (Vec::new(), false);
     for number in 1.. {
         bytes.clear();
-        if (&mut input).take(LARGEST_RECORD as u64).read_until(b'\n', &mut bytes)? == 0 {
+        if (&mut input).take(LARGEST_INPUT as u64).read_until(b'\n', &mut bytes)? == 0 {
             break;
         }
         let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes).trim_ascii();
@@ -144,12 +140,12 @@ pub(super) fn read_lines(mut input: impl BufRead, mut take: impl FnMut(Line<Cont
 }
 
 impl Carrier<'_> {
-    pub(super) fn write_session(&self, session: i64, out: &mut impl Write) -> Result<()> {
-        write_line::<Content>(out, &Line::Session(self.store.portable_session(session)?))?;
+    pub(super) fn write_session(&self, session: SessionId, out: &mut impl Write) -> Result<()> {
+        write_line::<Content>(out, &Line::Session(self.store.events().portable_session(session)?))?;
         // Read first, so that each has its event among those that are read next.
-        let amendments = self.store.amendments(session)?;
-        let mut events = self.store.portable_events(session)?;
-        let ids: HashMap<i64, String> = events.iter().map(|(row, event)| (*row, event.id.clone())).collect();
+        let amendments = self.store.amendments().of(session)?;
+        let mut events = self.store.events().portable_events(session)?;
+        let ids: HashMap<EventId, String> = events.iter().map(|(row, event)| (*row, event.id.clone())).collect();
         for batch in events.chunks_mut(EVENTS_PER_BATCH) {
             let stored = batch.iter().filter_map(|(_, event)| event.content.clone()).collect();
             let with_content = batch.iter_mut().filter(|(_, event)| event.content.is_some());
@@ -189,11 +185,11 @@ impl Carrier<'_> {
 
     pub(super) fn read(&self, input: impl BufRead) -> Result<()> {
         let (mut session, mut batch) = (None, Vec::new());
-        let flush = |session: Option<i64>, batch: &mut Vec<_>| {
+        let flush = |session: Option<SessionId>, batch: &mut Vec<_>| {
             let events = std::mem::take(batch);
             session
                 .filter(|_| !events.is_empty())
-                .map_or(Ok(()), |session| self.store.merge_events(session, &self.scrubbed(events)?, false))
+                .map_or(Ok(()), |session| self.store.events().merge_events(session, &self.scrubbed(events)?, false))
         };
         let read = read_lines(input, |line| {
             if !matches!(line, Line::Event(_)) || batch.len() >= EVENTS_PER_BATCH {
@@ -202,15 +198,18 @@ impl Carrier<'_> {
             match line {
                 Line::Event(event) => batch.push(event),
                 Line::Session(mut found) => {
-                    (found.id, found.project, found.place.tree) =
-                        (plain_id(&found.id), clip(&one_line(&found.project), 200), found.place.root.clone().into());
-                    session = is_recorded_anywhere(self.settings, &self.store.places_for(&found)?)
-                        .then(|| self.store.merge_session(&found))
+                    (found.id, found.project, found.place.tree) = (
+                        SessionName(plain_id(&found.id)),
+                        clip(&one_line(&found.project), 200),
+                        found.place.root.clone().into(),
+                    );
+                    session = is_recorded_anywhere(self.settings, &self.store.events().places_for(&found)?)
+                        .then(|| self.store.events().merge_session(&found))
                         .transpose()?;
                 }
                 Line::Amendment(Amended { event, record, kind, at, content }) => {
                     let content = self.scrubbers.scrub_uncut(vec![checked(content)])?.remove(0);
-                    self.store.merge_amendment(Amended { event, record, kind, at, content })?;
+                    self.store.events().merge_amendment(Amended { event, record, kind, at, content })?;
                 }
                 Line::Pause(pause) => Pauses::adopt(self.home, pause)?,
                 Line::Daybook { .. } => {}

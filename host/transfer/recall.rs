@@ -6,10 +6,13 @@ use crate::base::{clock, digest};
 use crate::capture::Gate;
 use crate::capture::backlog::Backlog;
 use crate::catalog::Catalog;
-use crate::claude::plain_id;
+use crate::domain::call::Outcome;
+use crate::domain::content::{Content, Key};
+use crate::domain::event::{EventKind, Speaker};
+use crate::domain::ids::{ABRIDGED, SessionName, plain_id};
+use crate::domain::tool_names::{self, ActionKind};
 use crate::files::history_format::{self, Entry};
 use crate::files::{CONTEXT, HISTORY, Output};
-use crate::model::event::{Content, EventKind, Speaker};
 use crate::scrub::Scrubbers;
 use crate::settings::Settings;
 use crate::store::Store;
@@ -29,17 +32,18 @@ fn happening(entry: Entry, output: &Output) -> (EventKind, Speaker, Content) {
         Entry::Prompt(text) => (EventKind::Prompt, Speaker::User, Content::of(text)),
         Entry::Reply(text) => (EventKind::Reply, Speaker::Assistant, Content::of(text)),
         Entry::Call { tool, detail } => {
-            let mut call = Content::default();
-            match tool.as_str() {
-                "Bash" => call.set("command", detail),
-                "Read" | "Edit" | "MultiEdit" | "Write" | "NotebookEdit" => {
-                    call.set("path", super::claude_mem::relative(&detail, output.place.name()))
-                }
-                _ => call.set("input", detail),
-            }
             // Recall keeps no results, and a run that may have failed must not count as one that passed.
-            call.set("outcome", if call.field("command").is_empty() { "ok" } else { "unknown" });
-            call.set("tool", tool);
+            let (key, detail, outcome) = match tool_names::kind_of(&tool) {
+                ActionKind::Ran if !detail.is_empty() && tool == tool_names::known_name("", ActionKind::Ran) => {
+                    (Key::Command, detail, Outcome::Unknown)
+                }
+                ActionKind::Read | ActionKind::Edited => {
+                    (Key::Path, super::claude_mem::relative(&detail, output.place.name()), Outcome::Ok)
+                }
+                _ => (Key::Input, detail, Outcome::Ok),
+            };
+            // An event's name is a digest of its fields, in this order.
+            let call = Content::default().with(key, detail).with(Key::Outcome, outcome.word()).with(Key::Tool, tool);
             (EventKind::Tool, Speaker::Assistant, call)
         }
     }
@@ -58,13 +62,12 @@ pub fn import(home: &Home, settings: &Settings, store: &Store, output: &Output) 
     let (mut repeats, mut times) = (HashMap::<String, usize>::new(), HashMap::<&str, i64>::new());
     let blocks = history_format::blocks(&text);
     for block in blocks.iter().filter(|block| !block.id.is_empty()) {
-        let known = store.sessions_called(block.id)?.pop().map(|(_, uid)| uid);
-        let session = plain_id(
-            &known.or_else(|| offsets.keys().find(|id| id.starts_with(block.id)).cloned()).unwrap_or(block.id.into()),
-        );
+        let known = store.sessions().beginning(block.id)?.pop().map(|(_, uid)| uid);
+        let listed = || offsets.keys().find(|id| id.starts_with(block.id)).map_or(block.id, String::as_str);
+        let session = SessionName(plain_id(known.as_deref().unwrap_or_else(listed)));
         let at = times.entry(block.id).or_default();
         *at = clock::span(block.time).map_or_else(|_| clock::now(), |span| span.start).max(*at);
-        if store.has_own_account(&session)? {
+        if store.events().has_own_account(&session)? {
             continue;
         }
         let mut sightings = Vec::new();
@@ -78,7 +81,7 @@ pub fn import(home: &Home, settings: &Settings, store: &Store, output: &Output) 
                 kind,
                 speaker,
                 *at,
-                Some(format!("recall-{}-{words:.16}-{repeat}", history_format::short_id(&session))),
+                Some(format!("{ABRIDGED}{}-{words:.16}-{repeat}", history_format::short_id(&session))),
                 content,
             ));
         }
@@ -87,7 +90,7 @@ pub fn import(home: &Home, settings: &Settings, store: &Store, output: &Output) 
     // Recall wrote an untracked one on this machine, from the history that is now here.
     let is_own = output.has_tracked_files() != Some(true);
     let context = output.read(CONTEXT)?.filter(|_| is_own).map(|text| digest([text]));
-    store.note_output(&output.layout.base, context.as_deref())?;
+    store.upkeep().note_output(&output.layout.base, context.as_deref())?;
     store.set_property(&imported(&output.layout), "yes")?;
     Ok(Some(times.len()))
 }

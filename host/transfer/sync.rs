@@ -8,6 +8,7 @@ use crate::base::digest;
 use crate::base::home::{Home, read_optional, write_atomically};
 use crate::base::lock::{Job, Lock};
 use crate::catalog::Catalog;
+use crate::domain::ids::SessionName;
 use crate::net::Net;
 use crate::project::Place;
 use crate::scrub::Scrubbers;
@@ -43,7 +44,7 @@ pub struct Outcome {
 struct Progress {
     machine: String,
     received: BTreeMap<String, String>,
-    sent: BTreeMap<String, i64>,
+    sent: BTreeMap<SessionName, i64>,
     /// Those that the sent sessions passed.
     #[serde(default)]
     scrubbers: String,
@@ -112,16 +113,17 @@ fn write_own(
     clone: &Checkout,
     files: &BTreeMap<String, String>,
     progress: &Progress,
-) -> Result<(BTreeMap<String, i64>, usize)> {
+) -> Result<(BTreeMap<SessionName, i64>, usize)> {
     let store = carrier.store;
-    let project = remote.place.as_ref().map(|place| store.settle_project(place)).transpose()?.map(|project| project.id);
+    let project =
+        remote.place.as_ref().map(|place| store.projects().settle(place)).transpose()?.map(|project| project.id);
     let (mut revisions, mut written) = (BTreeMap::new(), 0);
     let mut copies = BTreeMap::<&str, Vec<&String>>::new();
     files.keys().for_each(|path| copies.entry(path.rsplit('/').next().unwrap_or(path)).or_default().push(path));
     for (session, uid, revision) in
-        store.revisions(project)?.into_iter().filter(|(_, uid, _)| !uid.starts_with(team::PREFIX))
+        store.events().revisions(project)?.into_iter().filter(|(_, uid, _)| !uid.is_teammates())
     {
-        let name = format!("{:.16}.jsonl", digest([&uid]));
+        let name = format!("{:.16}.jsonl", digest([&*uid]));
         let (path, copies) =
             (clone.folder.join(format!("machines/{}/{name}", progress.machine)), copies.get(name.as_str()));
         let is_sent = progress.sent.get(&uid) == Some(&revision) && copies.is_some();

@@ -3,16 +3,15 @@
 use super::portable::{Carrier, Line, read_lines, write_header, write_line};
 use crate::base::digest;
 use crate::capture::is_recorded;
-use crate::evidence::Evidence;
-use crate::model::event::{Content, EventKind, Speaker};
-use crate::model::memory::{Memory, Status, WORTH_INDEXING};
+use crate::domain::content::{Content, Key, Raw};
+use crate::domain::event::{EventKind, Speaker};
+use crate::domain::ids::{EventId, SessionId, SessionName};
+use crate::domain::memory::{Extra, Memory, Status, WORTH_INDEXING};
 use crate::project::Place;
 use crate::store::portable::{Event, Session};
 use anyhow::{Result, ensure};
 use std::collections::HashSet;
 
-/// Begins the id of a session that came from a teammate.
-pub const PREFIX: &str = "team-";
 /// This many characters in common, apart from spaces and punctuation, make a quotation.
 const QUOTATION: usize = 20;
 
@@ -50,7 +49,7 @@ fn fit_to_share(mut memory: Memory, behind: &[&Event<crate::scrub::Scrubbed<Cont
         .trim()
         .into();
     // A commit's subject is in git's output too, and is no secret from the team.
-    let is_commit = details.extra("commit").next().is_some();
+    let is_commit = details.has(Extra::Commit);
     if quotes(&memory.title, &prompts) || !is_commit && quotes(&memory.title, &outputs) {
         memory.title = Some(details.narrative.clone()).filter(|narrative| !narrative.is_empty())?;
     }
@@ -58,10 +57,10 @@ fn fit_to_share(mut memory: Memory, behind: &[&Event<crate::scrub::Scrubbed<Cont
 }
 
 /// One of the user's own sessions, as a file. Empty if it has nothing to share.
-pub fn file_of(carrier: &Carrier, session: i64, uid: &str, author: &str) -> Result<Vec<u8>> {
+pub fn file_of(carrier: &Carrier, session: SessionId, uid: &str, author: &str) -> Result<Vec<u8>> {
     let store = carrier.store;
-    let (events, mut out) = (store.portable_events(session)?, Vec::new());
-    let observations = store.observations_before(session, i64::MAX)?.into_iter();
+    let (events, mut out) = (store.events().portable_events(session)?, Vec::new());
+    let observations = store.memories().observations_before(session, i64::MAX)?.into_iter();
     for stored in
         observations.filter(|stored| stored.row.importance >= WORTH_INDEXING && stored.row.superseded_by.is_none())
     {
@@ -70,18 +69,18 @@ pub fn file_of(carrier: &Carrier, session: i64, uid: &str, author: &str) -> Resu
         let Some((memory, first)) = fit_to_share(stored.memory, &behind).zip(behind.first()) else { continue };
         let mut content = Memory { author: author.into(), ..memory }.to_content();
         let (paths, lines): (Vec<String>, Vec<String>) =
-            store.evidence(stored.row.id)?.0.into_iter().map(|(path, change)| (path, change.into())).unzip();
+            store.memories().evidence(stored.row.id)?.0.into_iter().map(|(path, change)| (path, change.into())).unzip();
         for (key, value) in
-            [("changed", paths.join("\n")), (Evidence::FIELD, lines.join("\n")), ("outcome", "ok".into())]
+            [(Key::Changed, paths.join("\n")), (Key::Lines, lines.join("\n")), (Key::Outcome, "ok".into())]
         {
             content.set(key, value);
         }
-        content.set("ending", if stored.row.status == Status::Reverted { "reverted" } else { "" });
+        content.set(Key::Ending, if stored.row.status == Status::Reverted { "reverted" } else { "" });
         if out.is_empty() {
             write_header(&mut out)?;
         }
         let (id, at) = (digest([uid, &first.id]), stored.row.created_at);
-        let event = teammates_memory(id, at, carrier.scrubbers.scrub_uncut(vec![content])?.remove(0));
+        let event = teammates_memory(id, at, carrier.scrubbers.scrub_uncut(vec![Raw(content)])?.remove(0));
         write_line(&mut out, &Line::Event(event))?;
     }
     Ok(out)
@@ -94,28 +93,32 @@ fn teammates_memory<C>(id: String, at: i64, content: C) -> Event<C> {
 
 /// A teammate's file is the whole truth about its own session, and can touch nothing else.
 pub fn take_in(carrier: &Carrier, place: &Place, name: &str, file: &[u8]) -> Result<()> {
-    let (store, id, mut events) = (carrier.store, format!("{PREFIX}{}", digest([name])), Vec::new());
+    let (store, id, mut events) = (carrier.store, format!("{}{}", SessionName::TEAM, digest([name])), Vec::new());
     if !file.is_empty() {
         ensure!(is_recorded(carrier.settings, place), "{} is not recorded", place.root);
         read_lines(file, |line| {
             if let Line::Event(Event { id: own, at, content: Some(mut content), .. }) = line {
-                let author = Some(content.field("author"))
+                let author = Some(content.get(Key::Author))
                     .filter(|author| !author.trim().is_empty())
                     .unwrap_or("a teammate")
                     .to_owned();
-                for (key, value) in
-                    [("speaker", "teammate"), ("pinned", ""), ("record", "observation"), ("author", &author)]
-                {
+                for (key, value) in [
+                    (Key::Speaker, "teammate"),
+                    (Key::Pinned, ""),
+                    (Key::Record, "observation"),
+                    (Key::Author, &author),
+                ] {
                     content.set(key, value);
                 }
-                let (id, at) = (format!("{PREFIX}{}", digest([name, &own])), at.min(crate::base::clock::now()));
+                let (id, at) =
+                    (format!("{}{}", SessionName::TEAM, digest([name, &own])), at.min(crate::base::clock::now()));
                 events.push(teammates_memory(id, at, content));
             }
             Ok(())
         })?;
     }
-    let session = store.merge_session(&Session {
-        id,
+    let session = store.events().merge_session(&Session {
+        id: SessionName(id),
         project: place.name().into(),
         root_commit: None,
         remote: None,
@@ -123,11 +126,11 @@ pub fn take_in(carrier: &Carrier, place: &Place, name: &str, file: &[u8]) -> Res
         guarded: false,
         forgotten_to: None,
     })?;
-    let known = store.portable_events(session)?.into_iter();
-    let gone: Vec<i64> = known
+    let known = store.events().portable_events(session)?.into_iter();
+    let gone: Vec<EventId> = known
         .filter(|(_, known)| known.withheld.is_none() && events.iter().all(|event| event.id != known.id))
         .map(|(row, _)| row)
         .collect();
-    store.merge_events(session, &carrier.scrubbed(events)?, true)?;
-    if gone.is_empty() { Ok(()) } else { store.erase_as_told(session, gone) }
+    store.events().merge_events(session, &carrier.scrubbed(events)?, true)?;
+    if gone.is_empty() { Ok(()) } else { store.upkeep().erase_as_told(session, gone) }
 }

@@ -2,7 +2,7 @@
 //! However many rows ask, git is started only a few times. `None` means that it cannot tell.
 
 use super::history::History;
-use crate::evidence::{Change, Evidence, Finding, Text, find, read_source};
+use crate::evidence::{Change, Evidence, Text, Trace, find, read_source};
 use crate::project::{Git, Refs};
 use crate::store::Row;
 use std::cell::OnceCell;
@@ -18,18 +18,18 @@ pub struct Elsewhere {
     stashes: OnceCell<Option<Vec<String>>>,
 }
 
-fn findings(evidence: &Evidence, read: impl Fn(&str) -> Option<Vec<u8>>) -> Option<Vec<Finding>> {
+fn traces(evidence: &Evidence, read: impl Fn(&str) -> Option<Vec<u8>>) -> Option<Vec<Trace>> {
     let look =
         |(path, change): (&String, &Change)| read(path).map(|bytes| find(change, &bytes, &Text::of(&bytes), None));
     evidence.0.iter().take(TELLING_FILES).map(look).collect()
 }
 
-fn has_trace(findings: Vec<Finding>) -> bool {
-    findings.iter().any(|finding| *finding != Finding::Undone)
+fn has_trace(traces: Vec<Trace>) -> bool {
+    traces.iter().any(|trace| *trace != Trace::Undone)
 }
 
 fn is_in_commit(git: &Git, commit: &str, evidence: &Evidence) -> Option<bool> {
-    Some(findings(evidence, |path| git.file_at(commit, path))?.contains(&Finding::Holds))
+    Some(traces(evidence, |path| git.file_at(commit, path))?.contains(&Trace::Holds))
 }
 
 /// One of the first commits here that touched its file, since it was done, had it.
@@ -57,11 +57,11 @@ impl Elsewhere {
             return Some(false);
         }
         let in_worktree = refs.worktree_of(&row.branch).is_some_and(|tree| {
-            findings(evidence, |path| Some(read_source(&tree.join(path)).unwrap_or_default())).is_some_and(has_trace)
+            traces(evidence, |path| Some(read_source(&tree.join(path)).unwrap_or_default())).is_some_and(has_trace)
         });
         let Some(tip) = refs.tip(&row.branch) else { return Some(in_worktree) };
         let Some((git, history)) = git else { return Some(true) };
-        if !has_trace(findings(evidence, |path| git.file_at(&tip, path))?) {
+        if !has_trace(traces(evidence, |path| git.file_at(&tip, path))?) {
             return Some(in_worktree);
         }
         if refs.head.is_none() {

@@ -9,7 +9,8 @@ mod tree;
 
 use crate::base::home::Home;
 use crate::base::watchdog;
-use crate::model::memory::{Record, Status, Summary};
+use crate::domain::ids::{ProjectId, RecordId};
+use crate::domain::memory::{Record, Status, Summary};
 use crate::project::Place;
 use crate::store::{Row, Store, Verdict};
 use anyhow::Result;
@@ -27,9 +28,9 @@ pub struct Checker<'a> {
     store: &'a Store,
     /// The working tree to check against, for its own project.
     here: Option<Place>,
-    trees: HashMap<i64, Option<Tree<'a>>>,
+    trees: HashMap<ProjectId, Option<Tree<'a>>>,
     may_run_git: bool,
-    reached: Vec<(i64, Verdict)>,
+    reached: Vec<(RecordId, Verdict)>,
     ran_out_of_time: bool,
 }
 
@@ -52,8 +53,8 @@ impl<'a> Checker<'a> {
         self
     }
 
-    fn open_tree(&self, project: i64) -> Result<Option<Tree<'a>>> {
-        let places = self.store.places_of(project)?;
+    fn open_tree(&self, project: ProjectId) -> Result<Option<Tree<'a>>> {
+        let places = self.store.projects().places_of(project)?;
         let here = self.here.as_ref().filter(|here| places.iter().any(|place| place.is_same(here)));
         let is_there = |place: &&Place| {
             place.tree.is_absolute() && place.tree.is_dir() && (place.git_folder.is_none() || place.is_live())
@@ -72,7 +73,7 @@ impl<'a> Checker<'a> {
     }
 
     fn look_up(&mut self, row: &Row) -> Result<(Status, String)> {
-        let last = if row.record == Record::Observation { self.store.last_verdict(row.id)? } else { None };
+        let last = if row.record == Record::Observation { self.store.memories().last_verdict(row.id)? } else { None };
         let Some(last) = last else { return Ok((Status::Unverified, "it has no change to look for".into())) };
         if !self.trees.contains_key(&row.project_id) {
             self.trees.insert(row.project_id, self.open_tree(row.project_id)?);
@@ -87,7 +88,7 @@ impl<'a> Checker<'a> {
             self.ran_out_of_time = true;
             return Ok((Status::Unverified, "there was no time to check it".into()));
         }
-        let verdict = tree.judge(row, &self.store.evidence(row.id)?);
+        let verdict = tree.judge(row, &self.store.memories().evidence(row.id)?);
         self.ran_out_of_time |= tree.is_git_stuck();
         let answer = (verdict.status, verdict.reason.clone());
         self.reached.extend(
@@ -113,7 +114,7 @@ impl<'a> Checker<'a> {
 
     /// A summary repeats its observations' titles, so it must not state as fact those that no longer hold.
     pub fn qualify(&mut self, session: &str, summary: &mut Summary) -> Result<()> {
-        for mut row in self.store.observations_of(session, 40)? {
+        for mut row in self.store.memories().observations_of(session, 40)? {
             if let Some(entry) =
                 summary.completed.iter_mut().chain(&mut summary.learned).find(|entry| **entry == row.title)
             {
@@ -130,7 +131,7 @@ impl<'a> Checker<'a> {
 impl Drop for Checker<'_> {
     fn drop(&mut self) {
         if !self.reached.is_empty() {
-            self.store.keep_verdicts(&self.reached);
+            self.store.memories().keep_verdicts(&self.reached);
         }
         if let Some(here) = self.here.as_ref().filter(|_| self.ran_out_of_time && watchdog::remaining().is_some()) {
             self.store.set_property_if_free(UNCHECKED, &here.tree.to_string_lossy());

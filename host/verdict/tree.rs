@@ -5,8 +5,8 @@ use super::history::History;
 use crate::base::digest;
 use crate::base::home::Home;
 use crate::base::text::count;
-use crate::evidence::{Change, Evidence, Finding, Text, find, read_source, stands_whole};
-use crate::model::memory::Status;
+use crate::domain::memory::Status;
+use crate::evidence::{Change, Evidence, Text, Trace, find, read_source, stands_whole};
 use crate::project::{Git, Place, Refs};
 use crate::store::{Row, Verdict};
 use std::cell::OnceCell;
@@ -18,7 +18,7 @@ const MOST_CANDIDATES: usize = 24;
 
 type Source = Rc<(Vec<u8>, Text)>;
 /// A path, and what became of the change to it if that can be told.
-type Found<'a> = (&'a String, Option<Finding>);
+type Found<'a> = (&'a String, Option<Trace>);
 
 pub struct Tree<'a> {
     home: &'a Home,
@@ -98,26 +98,26 @@ impl<'a> Tree<'a> {
     }
 
     /// Follows the file through renames, and its lines into other files. `None` if it cannot tell.
-    fn follow(&mut self, path: &str, change: &Change, since: i64, looked_at: &mut Vec<String>) -> Option<Finding> {
+    fn follow(&mut self, path: &str, change: &Change, since: i64, looked_at: &mut Vec<String>) -> Option<Trace> {
         looked_at.push(path.into());
         let mut source = self.source(path)?;
-        let mut finding = find(change, &source.0, &source.1, None);
-        if finding == Finding::Holds && !source.0.is_empty() || finding == (Finding::Altered { missing: 0 }) {
-            return Some(finding);
+        let mut trace = find(change, &source.0, &source.1, None);
+        if trace == Trace::Holds && !source.0.is_empty() || trace == (Trace::Altered { missing: 0 }) {
+            return Some(trace);
         }
-        let Some(history) = self.history() else { return Some(finding).filter(|_| !source.0.is_empty()) };
+        let Some(history) = self.history() else { return Some(trace).filter(|_| !source.0.is_empty()) };
         let (names, is_deleted) = history.names_of(path, since);
         let mut candidates = history.companions(&names, since);
         if let Some(name) = names.last().filter(|name| source.0.is_empty() && *name != path) {
             looked_at.push(name.clone());
             source = self.source(name)?;
-            finding = find(change, &source.0, &source.1, None);
+            trace = find(change, &source.0, &source.1, None);
         }
         let is_lost = source.0.is_empty() && !is_deleted;
         // Asking git takes long in a large tree, and lines can only have just left a file that was just written.
-        let may_have_moved = finding == Finding::Undone && self.place.may_be_uncommitted(path);
-        if finding == Finding::Holds {
-            return Some(finding);
+        let may_have_moved = trace == Trace::Undone && self.place.may_be_uncommitted(path);
+        if trace == Trace::Holds {
+            return Some(trace);
         } else if self.place.git_folder.is_none() && is_lost {
             return None;
         } else if let Some(git) = self.git.as_ref().filter(|_| is_lost || may_have_moved) {
@@ -131,37 +131,34 @@ impl<'a> Tree<'a> {
         for other in candidates.into_iter().filter(|other| seen.insert(other.clone())).take(MOST_CANDIDATES) {
             let Some(there) = self.source(&other) else { continue };
             let is_renamed = is_lost && stands_whole(change, &there.1);
-            match if is_renamed { Finding::Holds } else { find(change, &source.0, &source.1, Some(&there.1)) } {
-                Finding::Holds => {
+            match if is_renamed { Trace::Holds } else { find(change, &source.0, &source.1, Some(&there.1)) } {
+                Trace::Holds => {
                     looked_at.push(other);
-                    return Some(Finding::Holds);
+                    return Some(Trace::Holds);
                 }
                 // Much of it is there, so it was moved and edited, not undone.
-                partly @ Finding::Altered { missing }
-                    if finding == Finding::Undone && missing * 2 < change.lines_added() =>
-                {
-                    finding = partly
+                partly @ Trace::Altered { missing } if trace == Trace::Undone && missing * 2 < change.lines_added() => {
+                    trace = partly
                 }
                 _ => {}
             }
         }
-        Some(finding)
+        Some(trace)
     }
 
     pub fn judge(&mut self, row: &Row, evidence: &Evidence) -> Verdict {
         let mut files = Vec::new();
         let checkable = evidence.0.iter().filter(|(_, change)| change.has_lines());
-        let findings: Vec<Found> =
+        let traces: Vec<Found> =
             checkable.map(|(path, change)| (path, self.follow(path, change, row.created_at, &mut files))).collect();
         let is_whole = evidence.0.values().all(|change| !change.is_partial);
-        let (status, reason) = match findings.iter().find(|(_, finding)| finding.is_some_and(|it| it != Finding::Holds))
-        {
-            None if are_all(&findings, Finding::Holds) && is_whole => {
+        let (status, reason) = match traces.iter().find(|(_, trace)| trace.is_some_and(|it| it != Trace::Holds)) {
+            None if are_all(&traces, Trace::Holds) && is_whole => {
                 (Status::Current, format!("its change is in {}", named(&files)))
             }
             None => (Status::Unverified, "not all of its change can be looked for".into()),
             Some(differing) => self
-                .explain_absence(row, evidence, &findings, differing, &files)
+                .explain_absence(row, evidence, &traces, differing, &files)
                 .unwrap_or((Status::Unverified, "git cannot tell where it went; see `daybook doctor`".into())),
         };
         Verdict { status, reason, state: self.state(row, status, &files), files }
@@ -172,19 +169,19 @@ impl<'a> Tree<'a> {
         &self,
         row: &Row,
         evidence: &Evidence,
-        findings: &[Found],
-        (path, finding): &Found,
+        traces: &[Found],
+        (path, trace): &Found,
         files: &[String],
     ) -> Option<(Status, String)> {
         let git = self.git.as_ref();
         let refs = self.refs().filter(|_| git.is_none_or(|git| git.refusal().is_none() && !git.is_stuck()))?;
-        if findings.iter().all(|(_, finding)| *finding != Some(Finding::Holds)) {
+        if traces.iter().all(|(_, trace)| *trace != Some(Trace::Holds)) {
             let with_history = if let Some(git) = git { Some((git, self.history()?)) } else { None };
             if self.elsewhere.is_on_its_branch(refs, with_history, row, evidence)? {
                 return Some((Status::OtherBranch, format!("it is on {}, and not here", row.branch)));
             }
         }
-        if are_all(findings, Finding::Undone) {
+        if are_all(traces, Trace::Undone) {
             if self.elsewhere.is_stashed(refs, git, evidence)? {
                 return Some((Status::OtherBranch, "it is in git's stash, and not here".into()));
             }
@@ -193,8 +190,8 @@ impl<'a> Tree<'a> {
             return (!may_be_on_any_branch)
                 .then(|| (Status::Reverted, format!("it has been undone in {}", named(files))));
         }
-        let reason = match finding {
-            Some(Finding::Altered { missing: missing @ 1.. }) => {
+        let reason = match trace {
+            Some(Trace::Altered { missing: missing @ 1.. }) => {
                 format!("{path} no longer has {} of it", count(*missing, "line"))
             }
             _ => format!("part of it has been undone in {path}"),
@@ -203,8 +200,8 @@ impl<'a> Tree<'a> {
     }
 }
 
-fn are_all(findings: &[Found], wanted: Finding) -> bool {
-    !findings.is_empty() && findings.iter().all(|(_, finding)| *finding == Some(wanted))
+fn are_all(traces: &[Found], wanted: Trace) -> bool {
+    !traces.is_empty() && traces.iter().all(|(_, trace)| *trace == Some(wanted))
 }
 
 fn named(files: &[String]) -> String {

@@ -9,7 +9,7 @@ daybook_guest::export!(summarizer: Component);
 
 fn describe(turn: &[Event], start: usize) -> Option<Observation> {
     let prompt = turn.first().filter(|event| event.kind == "prompt")?;
-    let edits = turn.iter().filter(|event| matches!(field(&event.fields, "tool"), "Edit" | "Write"));
+    let edits = turn.iter().filter(|event| field(&event.fields, "action") == "edited");
     Some(Observation {
         title: prompt.text.trim().lines().next()?.into(),
         subtitle: String::new(),

@@ -25,7 +25,6 @@ class Install(Machine):
         self.assert_knows_the_fix(self.told())
 
     def test_uninstall_restores_the_clients_settings_and_keeps_the_data(self):
-        """Pitfall 5."""
         settings, own = self.home / ".claude/settings.json", {"env": {"EDITOR": "vi"}, "cleanupPeriodDays": 90}
         settings.parent.mkdir()
         settings.write_text(json.dumps(own))

@@ -32,7 +32,7 @@ class Search(Machine):
         self.assertIn("Coupons now discount", last_result(found))
         self.assertIn("← anchor", last_result(around))
         self.assertIn("Error seen: ", last_result(detail))
-        # Pitfalls 1 and 10: the server is gone, and the search was not remembered.
+        # The server is gone, and the search was not remembered.
         self.await_quiet()
         self.assertEqual([self.status()[key] for key in ("prompts", "tool_calls")], [1, 4])
 

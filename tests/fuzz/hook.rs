@@ -5,12 +5,14 @@ mod host;
 use host::*;
 
 libfuzzer_sys::fuzz_target!(|payload: &[u8]| {
-    let Ok(Some(event)) = claude::hook::read(payload, 0) else { return };
+    let Ok(Some(event)) = agent::DEFAULT.read_hook(&mut &*payload, 0) else { return };
     assert!(event.session.len() <= 128);
-    if let Some(sighting) = event.sighting {
-        claude::own::is_own_call(&sighting.content);
+    if let Some(call) = event.sighting.as_ref().and_then(|it| domain::call::Call::of(&it.content.0)) {
+        agent::own::is_own_call(&call);
+        shell::read(call.command());
     }
-    if let Some(result) = event.replaceable {
-        serde_json::from_str::<serde_json::Value>(&result.with("digest".into(), None)).unwrap();
+    let reply = agent::Reply { result: Some("digest".into()), ..Default::default() };
+    if let Some(output) = agent::DEFAULT.shape_reply(&event.envelope, reply) {
+        serde_json::from_str::<serde_json::Value>(&output).unwrap();
     }
 });

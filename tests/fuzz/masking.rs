@@ -19,7 +19,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         let findings = findings.into_iter().map(|found| {
             let range = found.start as usize..found.end as usize;
             assert!(excerpt.to_scan().get(range.clone()).is_some());
-            model::component::Finding { range, label: found.label }
+            domain::component::Finding { range, label: found.label }
         });
         assert!(!excerpt.masked(findings.collect()).contains("Zq7Zq7") || has_key_twice);
     }

@@ -2,10 +2,12 @@
 
 mod host;
 
+use host::agent::Transcript;
 use host::*;
 
 libfuzzer_sys::fuzz_target!(|file: &[u8]| {
-    let (mut transcript, mut rest) = (claude::transcript::Transcript::starting_at(0), file);
-    while transcript.advance(&mut rest).unwrap() {}
-    assert!(transcript.turn_start <= transcript.position && transcript.position <= file.len() as u64);
+    let mut transcript = agent::claude::transcript::Reader::new(file, 0);
+    while transcript.advance().unwrap() {}
+    let read = transcript.progress();
+    assert!(read.turn_start <= read.position && read.position <= file.len() as u64);
 });

@@ -3,7 +3,6 @@
 use crate::support::{Env, assert_has, context_of, text};
 use serde_json::json;
 
-/// Pitfall 17.
 #[test]
 fn a_failure_its_fix_and_the_passing_test_become_one_observation() {
     let env = Env::new();
@@ -22,7 +21,6 @@ fn a_failure_its_fix_and_the_passing_test_become_one_observation() {
     assert_has(&record["facts"].to_string(), &["AssertionError: 1349 != 1399", "Last check passed"]);
 }
 
-/// Pitfall 16.
 #[test]
 fn the_next_session_hears_of_a_turn_that_got_no_stop_and_has_no_transcript() {
     let env = Env::new();
@@ -32,7 +30,6 @@ fn the_next_session_hears_of_a_turn_that_got_no_stop_and_has_no_transcript() {
     assert_has(&env.told(), &["Stream the CSV export"]);
 }
 
-/// Pitfall 16.
 #[test]
 fn a_transcript_that_lags_behind_stop_doubles_nothing() {
     let env = Env::new();
@@ -45,7 +42,6 @@ fn a_transcript_that_lags_behind_stop_doubles_nothing() {
     assert_eq!(env.run(&["get", "--source", &env.column("id", &["list"])[0]]).matches("[assistant]").count(), 1);
 }
 
-/// Pitfall 16.
 #[test]
 fn replaying_every_event_changes_nothing() {
     let env = Env::new();
@@ -67,7 +63,6 @@ fn the_same_words_in_two_turns_are_two_prompts() {
     env.assert_counts(&[("prompts", 2)]);
 }
 
-/// Pitfall 22.
 #[test]
 fn only_the_users_own_words_count_as_the_users() {
     let env = Env::new();
@@ -87,7 +82,6 @@ fn only_the_users_own_words_count_as_the_users() {
     assert!(!env.told().contains("Fridays"));
 }
 
-/// Pitfall 10.
 #[test]
 fn twenty_chained_idle_sessions_add_nothing() {
     let env = Env::new();
@@ -138,7 +132,6 @@ fn hooks_other_than_session_start_print_nothing() {
     assert_eq!(env.status()["trouble"], json!([]));
 }
 
-/// Pitfall 1.
 #[cfg(target_os = "linux")]
 #[test]
 fn background_runs_finish_the_work_and_none_remains_after_fifty_sessions() {
@@ -160,7 +153,6 @@ fn background_runs_finish_the_work_and_none_remains_after_fifty_sessions() {
     assert_eq!((&status["prompts"], &status["pending"]), (&json!(50), &json!(0)));
 }
 
-/// Pitfall 6.
 #[test]
 fn a_session_from_windows_reads_with_its_drive_letters_spaces_and_line_ends() {
     let env = Env::new();

@@ -2,7 +2,7 @@
 
 use crate::support::{Env, assert_has, text};
 
-/// Pitfall 5: an empty home, no network and nothing on PATH.
+/// An empty home, no network and nothing on PATH.
 #[test]
 fn the_demo_prints_an_index_and_leaves_nothing_behind() {
     let env = Env::cold();

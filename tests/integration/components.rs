@@ -5,7 +5,6 @@ use sha2::{Digest, Sha256};
 use std::fs;
 use std::path::Path;
 
-/// Pitfalls 2, 7 and 25.
 #[test]
 fn a_failing_scrubber_delays_capture_without_losing_or_leaking_it() {
     for way in ["loop", "sleep", "grow", "trap", "error", "flood", "outside", "inside"] {
@@ -102,8 +101,9 @@ fn a_damaged_compile_cache_is_only_a_miss() {
 fn the_committed_components_were_built_from_these_sources() {
     let root = Path::new(ROOT);
     let listed = fs::read_to_string(root.join("plugins/components/sources.sha256")).unwrap();
-    let sources = ["guest-components", "wit", "plugins/template/sdk.rs", "plugins/components", "tests/guests"]
-        .map(|folder| root.join(folder));
+    let sources =
+        ["guest-components", "host/shell", "wit", "plugins/template/sdk.rs", "plugins/components", "tests/guests"]
+            .map(|folder| root.join(folder));
     for file in sources.iter().flat_map(|folder| files_below(folder)) {
         let path = file.strip_prefix(root).unwrap().to_string_lossy().replace('\\', "/");
         if [".rs", ".wit", ".wasm", "Cargo.toml", "Cargo.lock"].iter().any(|end| path.ends_with(end))

@@ -43,7 +43,6 @@ fn pins_and_corrections_outlast_newer_work_and_a_rebuild() {
     assert!(!env.told().contains("📌"));
 }
 
-/// Pitfall 26.
 #[test]
 fn what_is_forgotten_leaves_no_byte_and_no_import_brings_it_back() {
     for way in ["id", "summary", "session", "project", "matching"] {

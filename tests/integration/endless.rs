@@ -1,4 +1,4 @@
-//! Endless Mode. Pitfall 4.
+//! Endless Mode.
 
 use crate::support::{Env, assert_has, random};
 use serde_json::json;

@@ -5,7 +5,6 @@ use serde_json::json;
 use std::fs;
 use std::io::Write;
 
-/// Pitfall 3.
 #[test]
 fn a_hook_exits_zero_on_any_input_or_usage() {
     let env = Env::new();
@@ -18,7 +17,6 @@ fn a_hook_exits_zero_on_any_input_or_usage() {
     assert_has(env.start()["systemMessage"].as_str().unwrap(), &["could not read its event"]);
 }
 
-/// Pitfall 3.
 #[test]
 fn a_hook_exits_zero_when_nothing_can_be_written() {
     let mut env = Env::cold();
@@ -28,7 +26,6 @@ fn a_hook_exits_zero_when_nothing_can_be_written() {
     assert_has(env.start()["systemMessage"].as_str().unwrap(), &["cannot create"]);
 }
 
-/// Pitfalls 3 and 7.
 #[test]
 fn with_a_corrupt_store_events_wait_and_the_user_is_told() {
     let env = Env::new();
@@ -44,7 +41,6 @@ fn with_a_corrupt_store_events_wait_and_the_user_is_told() {
     env.assert_counts(&[("prompts", 1), ("tool_calls", 3), ("observations", 1), ("pending", 0)]);
 }
 
-/// Pitfalls 2, 7 and 25.
 #[test]
 fn with_a_locked_store_events_are_spooled_scrubbed_and_still_told() {
     let env = Env::new();
@@ -63,7 +59,6 @@ fn with_a_locked_store_events_are_spooled_scrubbed_and_still_told() {
     env.assert_counts(&[("prompts", 1), ("tool_calls", 4), ("pending", 0)]);
 }
 
-/// Pitfall 2.
 #[test]
 fn a_hook_ends_although_stdin_stays_open() {
     let env = Env::new();
@@ -77,7 +72,6 @@ fn a_hook_ends_although_stdin_stays_open() {
     env.assert_counts(&[("prompts", 1)]);
 }
 
-/// Pitfall 11.
 #[test]
 fn first_starts_at_once_compile_under_a_lock_and_drop_nothing() {
     let env = Env::cold();
@@ -91,7 +85,6 @@ fn first_starts_at_once_compile_under_a_lock_and_drop_nothing() {
     env.assert_counts(&[("prompts", 12), ("failed", 0)]);
 }
 
-/// Pitfall 11.
 #[test]
 fn a_store_from_a_newer_version_is_left_untouched() {
     let env = Env::new();
@@ -118,7 +111,6 @@ fn a_compiled_component_that_was_written_to_is_compiled_again() {
     env.assert_counts(&[("prompts", 2), ("failed", 0)]);
 }
 
-/// Pitfall 3.
 #[cfg(unix)]
 #[test]
 fn a_hook_that_can_write_no_byte_exits_zero_and_says_so() {

@@ -1,4 +1,4 @@
-//! `history.md` and `context.md`, and their confinement. Pitfall 14.
+//! `history.md` and `context.md`, and their confinement.
 
 use crate::support::{Env, assert_has, context_of, files_below, random, text};
 use serde_json::json;

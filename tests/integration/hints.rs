@@ -19,7 +19,7 @@ fn with_history() -> Env {
     env
 }
 
-/// Pitfall 4: a hint is context, and nothing else.
+/// A hint is context, and nothing else.
 #[test]
 fn each_kind_of_hint_comes_once_is_small_and_only_adds_context() {
     for (setting, wanted) in

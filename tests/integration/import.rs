@@ -15,7 +15,6 @@ fn history_imports_once_with_its_dates() {
     assert_eq!(env.json(&["list"]), rows);
 }
 
-/// Pitfall 8.
 #[test]
 fn a_bad_line_is_counted_and_a_half_written_one_is_awaited() {
     let env = Env::new();

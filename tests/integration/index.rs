@@ -55,7 +55,6 @@ fn fifty_rows_fit_in_a_thousand_tokens() {
     assert_eq!(rows(&env.told()).len(), 12);
 }
 
-/// Pitfall 21.
 #[test]
 fn the_largest_index_stays_under_the_clients_cap_in_whole_rows() {
     let env =
@@ -68,7 +67,6 @@ fn the_largest_index_stays_under_the_clients_cap_in_whole_rows() {
     assert_has(&index, &["</daybook-memory>", "Report 224"]);
 }
 
-/// Pitfall 22.
 #[test]
 fn a_decision_outlasts_routine_changes_and_repeats_merge() {
     let env = with_history(12, 6, |number| format!("Update the translation of page {}", number.min(65)));
@@ -82,7 +80,6 @@ fn a_decision_outlasts_routine_changes_and_repeats_merge() {
     assert_eq!(rows(&env.told()).len(), 1);
 }
 
-/// Pitfall 22.
 #[test]
 fn nothing_is_injected_when_there_is_nothing_to_say() {
     let env = Env::new();

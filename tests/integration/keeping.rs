@@ -81,7 +81,6 @@ fn forgetting_names_the_copies_that_it_does_not_reach() {
     assert_has(&crate::support::text(&output.stderr), &["backups", "may still have it"]);
 }
 
-/// Pitfall 12.
 #[test]
 fn a_store_that_lost_its_first_page_is_salvaged_whole_by_the_next_run() {
     for is_vacuumed in [false, true] {
@@ -103,7 +102,6 @@ fn a_store_that_lost_its_first_page_is_salvaged_whole_by_the_next_run() {
     }
 }
 
-/// Pitfall 12.
 #[test]
 fn whatever_pages_are_damaged_the_rest_is_salvaged() {
     let env = with_sessions(40);
@@ -135,7 +133,6 @@ fn an_event_that_changed_under_sqlite_is_left_behind() {
     env.assert_counts(&[("tool_calls", 5), ("failed", 0)]);
 }
 
-/// Pitfall 13.
 #[test]
 fn pruning_gives_space_back_and_keeps_what_is_pinned_or_recent() {
     let env = Env::new();
@@ -159,7 +156,6 @@ fn pruning_gives_space_back_and_keeps_what_is_pinned_or_recent() {
     assert!(!stale.exists());
 }
 
-/// Pitfall 13.
 #[test]
 fn the_log_rotates() {
     let env = Env::new();

@@ -17,7 +17,6 @@ fn trouble(env: &Env) -> String {
     env.json(&["status"])["trouble"].to_string()
 }
 
-/// Pitfall 13.
 #[test]
 fn a_20_mb_result_is_stored_shortened() {
     let env = Env::new();

@@ -30,5 +30,7 @@ mod semantic;
 mod serve;
 mod settings;
 mod sharing;
+mod snapshots;
+mod structure;
 mod support;
 mod verdicts;

@@ -36,7 +36,7 @@ impl Server {
     }
 }
 
-/// Pitfall 1: every server in these tests must end by itself when its stdin closes.
+/// Every server in these tests must end by itself when its stdin closes.
 impl Drop for Server {
     fn drop(&mut self) {
         assert!(self.0.wait().unwrap().success() || std::thread::panicking());
@@ -49,7 +49,6 @@ fn it_ends_quietly_if_no_client_ever_speaks() {
     assert_eq!((output.status.code(), text(&output.stderr)), (Some(0), String::new()));
 }
 
-/// Pitfall 20.
 #[test]
 fn the_schemas_are_small_and_declare_every_argument_that_works() {
     let env = Env::new();

@@ -22,7 +22,6 @@ fn check(prepare: impl Fn(&Env), play: impl Fn(&mut Session), hidden: &[&str], k
     }
 }
 
-/// Pitfall 25.
 #[test]
 fn secrets_are_masked_wherever_they_arrive_and_commit_hashes_stay() {
     let [token, dotted, password, bearer, key_line] = [36, 20, 16, 32, 64].map(random);
@@ -42,7 +41,6 @@ fn secrets_are_masked_wherever_they_arrive_and_commit_hashes_stay() {
     check(|_| {}, play, &[&token, &dotted, &password, &bearer, &key_line], &[hash, "[redacted:"]);
 }
 
-/// Pitfall 25.
 #[test]
 fn a_key_that_straddles_a_cut_leaves_no_part() {
     let token = random(36);
@@ -56,7 +54,6 @@ fn a_key_that_straddles_a_cut_leaves_no_part() {
     check(|_| {}, play, &[&format!("ghp_{}", &token[..6]), &token[28..]], &["bytes left out"]);
 }
 
-/// Pitfall 25.
 #[test]
 fn private_text_is_dropped_when_nested_unclosed_or_in_another_case() {
     let play = |session: &mut Session| {

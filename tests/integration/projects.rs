@@ -1,4 +1,4 @@
-//! Pitfall 15: a project is a repository, not a folder name.
+//! A project is a repository, not a folder name.
 
 use crate::support::{Env, Session, assert_has, context_of};
 use serde_json::json;

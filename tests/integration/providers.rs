@@ -1,4 +1,4 @@
-//! Model providers, against loopback servers that hold requests to each API's documentation. Pitfall 9.
+//! Model providers, against loopback servers that hold requests to each API's documentation.
 
 use crate::support::web::{Request, Web, response};
 use crate::support::{Env, assert_has, random};

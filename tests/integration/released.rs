@@ -42,7 +42,6 @@ fn assert_has_the_users_work(env: &Env, release: &Path) {
     assert!(!env.column("id", &["search", "--all-projects", "coupon"]).is_empty());
 }
 
-/// Pitfall 11.
 #[test]
 fn a_released_store_opens_whole() {
     for release in releases() {

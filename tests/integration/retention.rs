@@ -93,3 +93,13 @@ fn a_session_dated_in_the_future_gives_way_to_later_work() {
     env.session().commit("Add the parser");
     assert_has(env.told().lines().nth(2).unwrap(), &["Last session", "Add the parser"]);
 }
+
+#[test]
+fn work_under_a_wrong_clock_does_not_vouch_for_it() {
+    let env = a_year_old();
+    env.session().commit("Add the linter");
+    env.status();
+    env.set("retention.days", "30");
+    env.assert_counts(&[("observations", 3)]);
+    assert_has(&env.status()["trouble"].to_string(), &["Retention is waiting"]);
+}

@@ -20,7 +20,6 @@ fn assert_finds(env: &Env, query: &str, wanted: &str) {
     assert_has(&env.column("source", &["get", &ids[0], "--source"])[0], &[wanted]);
 }
 
-/// Pitfall 18.
 #[test]
 fn any_query_is_plain_text() {
     let names = ["db-02", "std::io", "a.rs", "C++", "NOT", "title:x", "--force"];
@@ -36,7 +35,6 @@ fn any_query_is_plain_text() {
     assert_has(&env.error(&["search", &"word ".repeat(20_000)]), &["over 64 KB", "hint:"]);
 }
 
-/// Pitfall 18.
 #[test]
 fn a_broken_index_is_an_error_and_not_an_empty_result() {
     let env = remembering(&["The cache is stale."]);
@@ -44,7 +42,6 @@ fn a_broken_index_is_an_error_and_not_an_empty_result() {
     assert_has(&env.error(&["search", "cache"]), &["error:"]);
 }
 
-/// Pitfall 19.
 #[test]
 fn short_words_are_found_in_text_without_spaces() {
     let replies = [
@@ -103,7 +100,6 @@ fn commands_errors_and_slight_turns_are_found_with_a_snippet_and_a_cost() {
     }
 }
 
-/// Pitfall 20.
 #[test]
 fn filters_combine_and_apply_before_the_limit() {
     let env = Env::new();

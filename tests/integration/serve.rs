@@ -1,4 +1,4 @@
-//! The HTTP server, on its wire. Pitfall 27. `tests/e2e` drives the viewer in a browser.
+//! The HTTP server, on its wire. `tests/e2e` drives the viewer in a browser.
 
 use crate::support::{Env, assert_has};
 use serde_json::{Value, json};

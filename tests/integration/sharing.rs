@@ -197,3 +197,24 @@ fn a_store_that_cannot_be_written_is_exported_with_its_spool() {
     assert_has(&env.run(&["export", "--all-projects"]), &["Add the parser", "Print the zebra"]);
     assert_eq!(crate::support::files_below(&env.data.join("spool")).count(), 1);
 }
+
+#[test]
+fn naming_a_project_never_sends_another() {
+    let (_origin, remote, [env]) = machines();
+    let (project, other) = (env.project.to_str().unwrap(), env.repository("other"));
+    env.session().commit("Add the parser");
+    crate::support::Session::new(&env, &other).commit("Add the printer");
+    assert_eq!(env.json(&["sync", &remote, "--project", project])[0]["sent"], 1);
+    assert_eq!(env.json(&["sync", &remote, "--all-projects"])[0]["sent"], 1);
+    assert_has(&env.error(&["sync", "--project", project]), &["no remote is for that project alone"]);
+}
+
+#[test]
+fn an_empty_store_replaces_no_export() {
+    let (full, empty) = (Env::new(), Env::new());
+    let file = full.home.join("export.jsonl");
+    full.session().commit("Add the parser");
+    full.run(&["export", file.to_str().unwrap()]);
+    assert_has(&empty.error(&["export", "--all-projects", file.to_str().unwrap()]), &["left as it is"]);
+    assert_has(&std::fs::read_to_string(file).unwrap(), &["Add the parser"]);
+}

@@ -1,4 +1,4 @@
-//! What became of each piece of work. Pitfall 23.
+//! What became of each piece of work.
 
 use crate::support::{CART, Env, Session, assert_has};
 
@@ -184,7 +184,6 @@ fn a_reversed_decision_gives_way_and_a_what_if_does_not() {
     }
 }
 
-/// Pitfall 24.
 #[test]
 fn a_rule_from_a_page_a_file_or_the_model_is_not_the_users_decision() {
     let env = Env::new();

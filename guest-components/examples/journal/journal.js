@@ -5,8 +5,6 @@ import { all } from "daybook:component/settings@1.0.0";
 /** @typedef {{ kind: string, speaker: string, text: string, fields: [string, string][] }} Happening */
 /** @typedef {{ title: string, files: string[], filesRead: string[] }} Entry */
 
-const EDITORS = ["Edit", "MultiEdit", "Write", "NotebookEdit"];
-
 /** @type {(text: string, length: number) => string} */
 const shortened = (text, length) => {
   // By code point: half of a surrogate pair cannot cross to the host.
@@ -14,16 +12,16 @@ const shortened = (text, length) => {
   return characters.length > length ? `${characters.slice(0, length).join("")}…` : text.trim();
 };
 
-/** @type {(events: Happening[], tools: string[]) => string[]} */
-const pathsOf = (events, tools) => {
+/** @type {(events: Happening[], action: string) => string[]} */
+const pathsOf = (events, action) => {
   const calls = events.map((event) => Object.fromEntries(event.fields));
-  const done = calls.filter((call) => tools.includes(call.tool) && call.outcome === "ok" && call.path);
+  const done = calls.filter((call) => call.action === action && call.outcome === "ok" && call.path);
   return [...new Set(done.map((call) => call.path))];
 };
 
 /** @param {Happening[]} turn @param {number} start @param {string} prefix */
 function entry(turn, start, prefix) {
-  const files = pathsOf(turn, EDITORS);
+  const files = pathsOf(turn, "edited");
   const names = files.map((path) => path.split("/").pop()).slice(0, 3);
   const request = shortened(turn[0].text.trim().split("\n")[0], 70);
   return {
@@ -32,7 +30,7 @@ function entry(turn, start, prefix) {
     narrative: shortened(turn.filter((event) => event.kind === "reply").pop()?.text ?? "", 600),
     facts: [],
     files,
-    filesRead: pathsOf(turn, ["Read"]),
+    filesRead: pathsOf(turn, "read"),
     speaker: "user",
     importance: files.length ? 60 : 25,
     events: Uint32Array.from(turn, (_, position) => start + position),

@@ -1,5 +1,7 @@
 use crate::{is_han, is_hangul, is_hiragana, is_katakana};
-use std::collections::BTreeSet;
+use rust_stemmers::{Algorithm, Stemmer};
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
 static FUNCTION_WORDS: LazyLock<BTreeSet<&str>> = LazyLock::new(|| {
@@ -37,10 +39,13 @@ fn script(c: char) -> Script {
     }
 }
 
-/// Enough stemming to see "rename" in "renamed" and "renaming".
-fn stem(word: &str) -> &str {
-    let cut = |suffix| word.strip_suffix(suffix).filter(|stem: &&str| stem.len() >= 3);
-    ["ing", "ed", "es", "s", "e"].into_iter().find_map(cut).unwrap_or(word)
+fn stem(word: String) -> String {
+    thread_local! {
+        /// Stemming is most of the cost of reading a text, and words repeat.
+        static KNOWN: RefCell<BTreeMap<String, String>> = RefCell::default();
+    }
+    let stem = |word: &String| Stemmer::create(Algorithm::English).stem(word).into_owned();
+    KNOWN.with_borrow_mut(|known| known.entry(word).or_insert_with_key(stem).clone())
 }
 
 /// The words that carry meaning, in order. Hiragana is mostly grammar and is left
@@ -55,7 +60,7 @@ pub fn terms(text: &str) -> Vec<String> {
             Script::Word => {
                 let word = run.iter().collect::<String>().to_lowercase();
                 if !is_function_word(&word) {
-                    found.push(stem(&word).to_owned());
+                    found.push(stem(word));
                 }
             }
             Script::Han => found.extend(run.windows(2).map(String::from_iter)),

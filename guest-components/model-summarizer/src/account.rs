@@ -27,8 +27,8 @@ fn line(event: &Event, room: usize) -> String {
         .map(of)
         .find(|text| !text.is_empty())
         .unwrap_or_default();
-    let result = match (of("tool"), of("outcome")) {
-        ("Read", _) => String::new(),
+    let result = match (of("action"), of("outcome")) {
+        ("read", _) => String::new(),
         _ if !of("new").is_empty() => format!("{} => {}", ends(of("old"), room / 2), ends(of("new"), room)),
         (_, "error") => ends(&event.text, room * 2),
         _ => ends(&event.text, room / 2),

@@ -1,10 +1,10 @@
 //! Edits that were undone within their own turn. Each is a dead end of its own,
 //! and no part of the work that followed.
 
-use crate::title::phrase;
-use crate::turn::Call;
-use crate::{distinct, markdown, shell};
-use daybook_guest::summarizer::{Event, Observation};
+use crate::call::Call;
+use crate::wording::phrase;
+use crate::{checks, distinct, markdown};
+use daybook_guest::summarizer::Observation;
 use daybook_language::{Cues, clip, terms};
 use std::ops::Range;
 
@@ -17,7 +17,7 @@ const GIVING_UP: Cues = Cues("revert*|undo*|didn't|did not|wasn't|no luck|wrong|
 const IMPORTANCE: u8 = 50;
 
 pub struct Attempt<'a> {
-    edits: Vec<Call<'a>>,
+    edits: Vec<&'a Call<'a>>,
     guess: Option<&'a str>,
     failure: Option<&'a str>,
     /// The first edit comes first.
@@ -29,61 +29,51 @@ fn undoes(later: &Call, edit: &Call) -> bool {
     let (later_old, later_new) = (later.field("old").trim(), later.field("new").trim());
     let puts_back = later.edited_file() == edit.edited_file()
         && old != new
-        && !(old.is_empty() && edit.tool == "Write")
+        && !(old.is_empty() && edit.is_whole())
         && (later_old == new && later_new == old
             || !new.is_empty() && later_old.replacen(new, old, 1) == later_new && later_old != later_new);
-    puts_back || later.succeeded && shell::restores(later.command(), edit.field("path"))
+    puts_back || later.succeeded && later.script.restores(edit.field("path"))
 }
 
 /// Not a change that was taken out only to see a test fail, and then put back.
-fn undoing(all: &[Event], at: usize, end: usize) -> Option<usize> {
-    let edit = Call::of(&all[at]);
+fn undoing(all: &[Call], at: usize, end: usize) -> Option<usize> {
+    let edit = &all[at];
     edit.edited_file().filter(|_| !PROBING.occur_in(edit.field("new")) || PROBING.occur_in(edit.field("old")))?;
-    let undo = (at + 1..end)
-        .take_while(|&later| Call::of(&all[later]).new_commit().is_none())
-        .find(|&later| undoes(&Call::of(&all[later]), &edit))?;
-    let redoes = |later: Call| {
-        later.field("path") == edit.field("path") && later.field("new") == edit.field("new")
-            || later.command().contains("stash pop")
-            || later.command().contains("stash apply")
-    };
-    (!all[undo..end]
-        .iter()
-        .map(Call::of)
-        .enumerate()
-        .any(|(after, later)| (after > 0 || later.tool == "Bash") && redoes(later)))
-    .then_some(undo)
+    let mut before_commit = (at + 1..end).take_while(|&later| all[later].new_commit().is_none());
+    let undo = before_commit.find(|&later| undoes(&all[later], edit))?;
+    let unstashes = |later: &Call| later.script.find(&["git stash pop", "git stash apply"]).is_some();
+    let repeats = |later: &Call| later.field("path") == edit.field("path") && later.field("new") == edit.field("new");
+    let is_redone = all[undo..end].iter().any(unstashes) || all[undo + 1..end].iter().any(repeats);
+    (!is_redone).then_some(undo)
 }
 
-pub fn find(all: &[Event], turn: Range<usize>) -> Vec<Attempt<'_>> {
+pub fn find<'a>(all: &'a [Call<'a>], turn: Range<usize>) -> Vec<Attempt<'a>> {
     let mut attempts: Vec<(Attempt, usize)> = Vec::new();
-    let is_remark = |at: &usize| *at >= turn.start && all[*at].kind == "reply" && all[*at].speaker == "assistant";
+    let is_remark =
+        |at: &usize| *at >= turn.start && all[*at].event.kind == "reply" && all[*at].event.speaker == "assistant";
     for at in turn.clone() {
         let is_taken = attempts.iter().any(|(attempt, _)| attempt.events.contains(&at));
         let Some(undo) = (!is_taken).then(|| undoing(all, at, turn.end)).flatten() else { continue };
-        let is_earlier_undo = all[turn.start..at].iter().any(|earlier| {
-            Call::of(earlier).edited_file().is_some() && undoes(&Call::of(&all[at]), &Call::of(earlier))
-        });
+        let is_earlier_undo =
+            all[turn.start..at].iter().any(|earlier| earlier.edited_file().is_some() && undoes(&all[at], earlier));
         if is_earlier_undo {
             continue;
         }
         if attempts.last().is_none_or(|&(_, end)| end < at) {
-            let failure = all[at..undo]
-                .iter()
-                .find(|event| Call::of(event).failed)
-                .and_then(|event| shell::error_line(&event.text));
+            let failure =
+                all[at..undo].iter().find(|call| call.failed).and_then(|call| checks::error_line(&call.event.text));
             let guess = at.checked_sub(1).filter(is_remark);
             let attempt = Attempt {
                 edits: Vec::new(),
-                guess: guess.map(|at| all[at].text.as_str()),
+                guess: guess.map(|at| all[at].event.text.as_str()),
                 failure,
                 events: [at].into_iter().chain(guess).collect(),
             };
             attempts.push((attempt, undo));
         }
         let Some((attempt, end)) = attempts.last_mut() else { continue };
-        attempt.edits.push(Call::of(&all[at]));
-        let giving_up = Some(undo - 1).filter(|at| is_remark(at) && GIVING_UP.occur_in(&all[*at].text));
+        attempt.edits.push(&all[at]);
+        let giving_up = Some(undo - 1).filter(|at| is_remark(at) && GIVING_UP.occur_in(&all[*at].event.text));
         attempt.events.extend([at, undo].into_iter().chain(giving_up));
         *end = undo.max(*end);
     }

@@ -1,9 +1,8 @@
 //! Test runs: whether they passed, and which errors went away.
 
+use crate::call::Call;
+use crate::distinct;
 use crate::markdown::Sentence;
-use crate::piece::Piece;
-use crate::turn::Call;
-use crate::{distinct, shell};
 use daybook_language::{Cues, clip};
 
 const SUBJECTS: Cues = Cues("test|tests|suite|specs|テスト|테스트|测试");
@@ -14,20 +13,6 @@ const NAMED: Cues = Cues(
 );
 const MOST_LINES: usize = 3;
 
-/// A pipe hides the exit status, but not the report.
-pub fn reports_failure(output: &str) -> bool {
-    output.lines().any(|line| {
-        let words: Vec<&str> = line.split([' ', ',', ';', '.']).filter(|word| !word.is_empty()).collect();
-        let counts_failures = words.windows(2).any(|pair| {
-            pair[0].parse::<u32>().is_ok_and(|count| count > 0) && ["failed", "failing"].contains(&pair[1])
-        });
-        counts_failures
-            || ["FAILED", "FAIL\t", "FAIL ", "--- FAIL", "error[E", "error: could not compile"]
-                .iter()
-                .any(|start| line.starts_with(start))
-    })
-}
-
 pub fn claims_passing(sentence: &Sentence) -> bool {
     SUBJECTS.occur_in(&sentence.text)
         && PASSING.occur_in(&sentence.text)
@@ -36,10 +21,10 @@ pub fn claims_passing(sentence: &Sentence) -> bool {
 }
 
 /// The latest check passed, and no code was edited after it.
-pub fn end_passing<'a>(calls: impl DoubleEndedIterator<Item = Call<'a>>) -> bool {
+pub fn end_passing(calls: &[Call]) -> bool {
     let edits_code = |call: &Call| call.edited_file().is_some_and(|path| !path.ends_with(".md"));
-    let mut telling = calls.filter(|call| shell::is_check(call.command()) || edits_code(call));
-    telling.next_back().is_some_and(|call| call.succeeded && !call.failed && !edits_code(&call))
+    let mut telling = calls.iter().filter(|call| call.script.is_check || edits_code(call));
+    telling.next_back().is_some_and(|call| call.succeeded && !call.failed && !edits_code(call))
 }
 
 /// The sentence without its claim, if the claim is only its last clause.
@@ -49,6 +34,14 @@ pub fn without_claim(mut sentence: Sentence) -> Option<Sentence> {
     (!PASSING.occur_in(&sentence.text) && !SUBJECTS.end(&sentence.text)).then_some(sentence)
 }
 
+/// The line of a failed command's output that best names the error.
+pub fn error_line(output: &str) -> Option<&str> {
+    const OPENING: Cues =
+        Cues("error:|error[|fail:|failed |panic*|fatal:|assertionerror|exception|cannot|undefined|not found");
+    let lines = || output.lines().map(str::trim).filter(|line| line.len() > 8 && !line.starts_with("Exit code"));
+    lines().take(200).find(|line| OPENING.occur_in(line) || line.contains("Error:")).or_else(|| lines().next_back())
+}
+
 /// The lines by which an error can be known again.
 fn telling_lines(output: &str) -> Vec<String> {
     let named = output
@@ -56,18 +49,15 @@ fn telling_lines(output: &str) -> Vec<String> {
         .take(400)
         .map(str::trim)
         .filter(|line| NAMED.occur_in(line) || line.contains("Error:") || line.starts_with("FAIL"));
-    let lines = distinct(named.chain(shell::error_line(output)).filter(|line| line.len() <= 400));
+    let lines = distinct(named.chain(error_line(output)).filter(|line| line.len() <= 400));
     lines.into_iter().take(MOST_LINES).map(|line| clip(line, 400)).collect()
 }
 
 /// For each command that failed, and worked after a change: its error's lines.
-pub fn errors_fixed(piece: &Piece) -> Vec<String> {
-    let calls: Vec<&Call> = piece.calls().collect();
+pub fn errors_fixed(calls: &[&Call]) -> Vec<String> {
     let was_fixed = |at: usize| {
-        let is_same = |later: &Call| {
-            shell::is_check(later.command()) && shell::is_check(calls[at].command())
-                || later.command() == calls[at].command()
-        };
+        let is_same =
+            |later: &Call| later.script.is_check && calls[at].script.is_check || later.command() == calls[at].command();
         let last = calls
             .iter()
             .rposition(|later| is_same(later))

@@ -1,9 +1,7 @@
 //! Work that did not end as its request or its edits suggest.
 
-use crate::piece::Piece;
-use crate::turn::Turn;
-use crate::{prompt, shell};
-use daybook_language::{Cues, terms};
+use crate::outcome::{is_unresolved, settles};
+use crate::piece::{Piece, undoes};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Ending {
@@ -13,61 +11,6 @@ pub enum Ending {
     Unresolved,
     /// A question of choice that the user then settled.
     Decided,
-}
-
-const UNDOING: Cues = Cues(
-    "revert|undo|roll back|roll it back|roll that back|take that out|take it out|put it back|\
-     元に戻|もとに戻|戻して|取り消|되돌|원복|撤销|回滚|还原",
-);
-const FAILING: Cues = Cues(
-    "didn't help|did not help|didn't fix|did not fix|still fail*|still broken|still happens|haven't found the cause|\
-     couldn't fix|could not fix|couldn't find the cause|wasn't able to fix|unable to fix|\
-     直りません|直っていません|解決していません|解決できません|해결되지 않|해결하지 못|仍然失败|没有解决|未能解决",
-);
-const UNABLE: Cues = Cues(
-    "i couldn't|i could not|i wasn't able to|i was not able to|i was unable to|できませんでした|못했습니다|无法|未能",
-);
-const RECOVERING: Cues = Cues("now|fixed|fixes|instead|pass*|works|unrelated|pre-existing|修正しました|수정했|已修复");
-const CHOOSING: Cues = Cues("should we|should i|which|どっち|どちら|べき|어느|아니면|哪个|还是");
-
-/// It asks for the work just done to be undone, and names no other.
-pub fn undoes(turn: &Turn, piece: &Piece) -> bool {
-    let acted = turn.calls.iter().any(|call| call.succeeded) && turn.commit.is_none();
-    let is_about_it = || {
-        let own: Vec<String> = piece.prompts().flat_map(terms).collect();
-        Cues("that|it|this|それ|やっぱり|그거|刚才").occur_in(turn.prompt)
-            || terms(turn.prompt).iter().any(|term| own.contains(term))
-    };
-    let is_plain_order =
-        turn.prompt.chars().count() < 80 && !Cues("don't|do not|but|only|except|instead").occur_in(turn.prompt);
-    acted && is_plain_order && UNDOING.occur_in(turn.prompt) && piece.changes_something() && is_about_it()
-}
-
-/// It answers the choice that `before` asked about, and is merely acknowledged.
-pub fn settles(turn: &Turn, before: &Turn) -> bool {
-    let asked = !before.changes_something && CHOOSING.occur_in(before.prompt) && prompt::is_question(before.prompt);
-    let question = terms(before.prompt);
-    let picks = prompt::only_agrees(turn.prompt) || terms(turn.prompt).iter().any(|term| question.contains(term));
-    let is_acknowledged = turn.calls.is_empty() && (1..=3).contains(&turn.answer.len());
-    asked && picks && is_acknowledged && !prompt::own_sentences(turn.prompt).into_iter().any(prompt::is_question)
-}
-
-/// "I couldn't add the limit", where that was the request. "I couldn't run the tests" is a lesser matter.
-fn gives_up(sentence: &str, request: &str) -> bool {
-    UNABLE.occur_in(sentence) && {
-        let (said, asked) = (terms(sentence), terms(&prompt::gist(request, 200)));
-        asked.iter().filter(|term| said.contains(term)).count() * 2 > asked.len()
-    }
-}
-
-pub fn is_unresolved(turn: &Turn) -> bool {
-    let fails = |text: &str| FAILING.occur_in(text) || gives_up(text, turn.prompt);
-    let failure = turn.answer.iter().rposition(|sentence| fails(&sentence.text));
-    let last_step = turn.calls.iter().rfind(|call| shell::is_check(call.command()) || call.changes_something());
-    let is_belied =
-        turn.has_empty_claim && last_step.is_some_and(|call| call.failed && shell::is_check(call.command()));
-    is_belied
-        || failure.is_some_and(|from| !turn.answer[from..].iter().any(|sentence| RECOVERING.occur_in(&sentence.text)))
 }
 
 impl Ending {

@@ -5,22 +5,26 @@
 //! and TextRank) then picks the narrative and the facts.
 
 mod attempt;
+mod call;
 mod checks;
 mod choice;
 mod ending;
 mod markdown;
 mod next_steps;
 mod observation;
+mod outcome;
 mod piece;
 mod prompt;
 mod rank;
+mod script;
 mod session;
-mod shell;
 #[cfg(test)]
 mod tests;
 mod title;
 mod turn;
+mod wording;
 
+use call::Call;
 use daybook_guest::summarizer::{Event, Guest, Observation, Summary};
 
 pub struct Summarizer;
@@ -28,7 +32,8 @@ daybook_guest::export!(summarizer: Summarizer);
 
 impl Guest for Summarizer {
     fn observe(events: Vec<Event>) -> Result<Vec<Observation>, String> {
-        let turns = turn::split(&events);
+        let calls: Vec<Call> = events.iter().map(Call::of).collect();
+        let turns = turn::split(&calls);
         let mut observations: Vec<Observation> =
             piece::group(&turns).iter().filter_map(observation::describe).collect();
         observations.extend(turns.iter().flat_map(|turn| &turn.attempts).map(attempt::Attempt::describe));
@@ -36,7 +41,8 @@ impl Guest for Summarizer {
     }
 
     fn sum_up(observations: Vec<Observation>, events: Vec<Event>) -> Result<Summary, String> {
-        Ok(session::sum_up(&observations, &turn::split(&events)))
+        let calls: Vec<Call> = events.iter().map(Call::of).collect();
+        Ok(session::sum_up(&observations, &turn::split(&calls)))
     }
 }
 

@@ -1,9 +1,9 @@
 //! What a session left open: unfinished tasks, stated next steps, offers not taken up.
 
 use crate::markdown::{self, Place, Sentence};
-use crate::title::phrase;
 use crate::turn::Turn;
-use crate::{distinct, ending, prompt};
+use crate::wording::phrase;
+use crate::{distinct, outcome, prompt};
 use daybook_language::{Cues, clip, terms};
 
 const MOST_STEPS: usize = 4;
@@ -83,7 +83,7 @@ fn open_tasks(turns: &[Turn]) -> Vec<String> {
             let mut parts = line.splitn(3, '\t');
             Some((parts.next()?, parts.next()?, parts.next().unwrap_or_default()))
         });
-        if call.tool == "TodoWrite" {
+        if call.action == "planned" && call.is_whole() {
             open.clear();
         }
         for (id, status, subject) in entries {
@@ -112,7 +112,7 @@ fn takes_up(turn: &Turn, step: &str) -> bool {
         .collect::<Vec<_>>();
     let acted = turn.changes_something || turn.commit.is_some() || turn.pull_request.is_some();
     acted
-        && !ending::is_unresolved(turn)
+        && !outcome::is_unresolved(turn)
         && (prompt::only_agrees(turn.prompt) && !PICKING_ONE.occur_in(turn.prompt)
             || turn.only_ships() && Cues("commit|push|open").start(step)
             || is_mostly_in(step, &done))
@@ -131,7 +131,7 @@ pub fn find(turns: &[Turn]) -> Vec<String> {
         steps.extend(stated);
     }
     if let Some(turn) = worked.last().filter(|turn| {
-        (turn.answer.is_empty() || ending::is_unresolved(turn))
+        (turn.answer.is_empty() || outcome::is_unresolved(turn))
             && !turn.is_slash_command
             && prompt::substance(turn.prompt) > 1
     }) {

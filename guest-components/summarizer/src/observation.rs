@@ -1,10 +1,10 @@
 //! Fills in an observation for a piece of work.
 
+use crate::call::Call;
 use crate::ending::Ending;
 use crate::markdown::{self, Place, Sentence};
 use crate::piece::Piece;
-use crate::turn::Call;
-use crate::{checks, choice, distinct, prompt, rank, shell, title};
+use crate::{checks, choice, distinct, prompt, rank, title};
 use daybook_guest::summarizer::Observation;
 use daybook_language::{clip, terms};
 
@@ -17,8 +17,8 @@ pub fn describe(piece: &Piece) -> Option<Observation> {
     let title = title::choose(piece)?;
     let (narrative, mut facts) = narrate(piece);
     facts.extend(evidence(piece));
-    let shell_edits = piece.calls().filter(|call| call.succeeded).flat_map(|call| shell::changed_files(call.command()));
-    let read = piece.calls().filter(|call| call.tool == "Read" && call.succeeded).map(|call| call.field("path"));
+    let shell_edits = piece.calls().filter(|call| call.succeeded).flat_map(|call| call.script.changed_files());
+    let read = piece.calls().filter(|call| call.action == "read" && call.succeeded).map(|call| call.field("path"));
     let request = piece.prompts().find(|prompt| prompt::substance(prompt) > 0).map(|prompt| prompt::gist(prompt, 160));
     let mut extras = Vec::new();
     let ending = Ending::of(piece);
@@ -29,7 +29,9 @@ pub fn describe(piece: &Piece) -> Option<Observation> {
     extras.extend(piece.commit().map(|subject| ("commit".into(), subject.into())));
     if ending != Some(Ending::Reverted) {
         extras.extend(choice::extras(piece, &title.text, ending == Some(Ending::Decided)));
-        extras.extend(checks::errors_fixed(piece).into_iter().map(|lines| ("fixes".into(), lines)));
+        extras.extend(
+            checks::errors_fixed(&piece.calls().collect::<Vec<_>>()).into_iter().map(|lines| ("fixes".into(), lines)),
+        );
     }
     let seen_changing = piece.calls().flat_map(|call| call.field("changed").lines()).take(40);
     Some(Observation {
@@ -84,12 +86,11 @@ fn narrate(piece: &Piece) -> (String, Vec<String>) {
 /// What the tools showed, whatever the assistant said.
 fn evidence(piece: &Piece) -> Vec<String> {
     let mut facts = Vec::new();
-    if let Some(error) = piece.failure_that_went_away().and_then(|call| shell::error_line(&call.event.text)) {
+    if let Some(error) = piece.failure_that_went_away().and_then(|call| checks::error_line(&call.event.text)) {
         facts.push(format!("Error seen: {}", clip(error, 160)));
     }
-    let last_check =
-        piece.calls().rev().find(|call| shell::is_check(call.command())).filter(|_| piece.changes_something());
-    if let Some(check) = last_check.filter(|check| check.failed || check.succeeded && !check.command().contains('|')) {
+    let last_check = piece.calls().rev().find(|call| call.script.is_check).filter(|_| piece.changes_something());
+    if let Some(check) = last_check.filter(|check| check.failed || check.succeeded && !check.script.hides_status()) {
         let outcome = if !check.failed { "passed" } else { "failed" };
         facts
             .push(format!("Last check {outcome}: `{}`", clip(check.command().lines().next().unwrap_or_default(), 100)));

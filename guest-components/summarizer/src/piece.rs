@@ -1,13 +1,18 @@
 //! Groups turns into pieces of work. "Yes, do that" and "now commit it" have no
 //! subject of their own: they belong to the work before them.
 
+use crate::call::Call;
 use crate::markdown::Sentence;
-use crate::turn::{Call, Turn};
-use crate::{ending, prompt};
+use crate::turn::Turn;
+use crate::{outcome, prompt};
 use daybook_language::{Cues, terms};
 
 /// Looks back this many pieces for the work that a bare commit completes.
 const LOOK_BACK: usize = 3;
+const UNDOING: Cues = Cues(
+    "revert|undo|roll back|roll it back|roll that back|take that out|take it out|put it back|\
+     元に戻|もとに戻|戻して|取り消|되돌|원복|撤销|回滚|还原",
+);
 const CORRECTING: Cues = Cues("still|doesn't work|didn't work|not working|now fail*|unhappy|broke*|まだ|아직|还是");
 
 pub struct Piece<'a> {
@@ -36,13 +41,13 @@ impl<'a> Piece<'a> {
 
     /// Its commit was made in another repository, and so says nothing of what changed in this one.
     pub fn committed_elsewhere(&self) -> bool {
-        let mut commands = self.calls().rev().map(Call::command).skip_while(|command| !command.contains("git commit"));
-        let folder = commands.find_map(|command| command.strip_prefix("cd ")?.split_whitespace().next());
+        let up_to_commit = self.calls().rev().skip_while(|call| call.script.find(&["git commit"]).is_none());
+        let folder = up_to_commit.filter_map(|call| call.script.find(&["cd"])).find_map(|cd| cd.arguments().first());
         // Paths within the project are relative.
         let (outside, inside): (Vec<&str>, Vec<&str>) =
             self.calls().filter_map(Call::edited_file).partition(|path| path.starts_with('/'));
         let is_outside = |folder: &str| outside.iter().any(|path| std::path::Path::new(path).starts_with(folder));
-        !inside.is_empty() && folder.is_some_and(is_outside)
+        !inside.is_empty() && folder.is_some_and(|folder| is_outside(folder))
     }
 
     pub fn changes_something(&self) -> bool {
@@ -51,7 +56,7 @@ impl<'a> Piece<'a> {
 
     /// A check that failed here and passed later.
     pub fn failure_that_went_away(&self) -> Option<&'a Call<'a>> {
-        let checks: Vec<&Call> = self.calls().filter(|call| crate::shell::is_check(call.command())).collect();
+        let checks: Vec<&Call> = self.calls().filter(|call| call.script.is_check).collect();
         checks.last().filter(|last| last.succeeded && !last.failed)?;
         checks.into_iter().find(|call| call.failed)
     }
@@ -92,7 +97,7 @@ impl<'a> Piece<'a> {
         if self.commit().is_some() && turn.commit.is_some() {
             return self.commit() == turn.commit;
         }
-        if prompt::changes_plan(turn.prompt) && !ending::undoes(turn, self) {
+        if prompt::changes_plan(turn.prompt) && !undoes(turn, self) {
             return false;
         }
         if turn.prompt.is_empty()
@@ -101,10 +106,10 @@ impl<'a> Piece<'a> {
         {
             return true;
         }
-        if ending::settles(turn, last) || self.commit().is_none() && ending::undoes(turn, self) {
+        if outcome::settles(turn, last) || self.commit().is_none() && undoes(turn, self) {
             return true;
         }
-        let ran_checks = last.calls.iter().any(|call| crate::shell::is_check(call.command()));
+        let ran_checks = last.calls.iter().any(|call| call.script.is_check);
         let reworks = self.edited(turn) && (turn.is_slash_command || CORRECTING.occur_in(turn.prompt) && ran_checks);
         let answers_question = last.is_left_open()
             && !self.changes_something()
@@ -133,6 +138,19 @@ impl<'a> Piece<'a> {
             count > 0 && self.turns[..start].iter().all(|turn| !turn.changes_something && turn.commit.is_none());
         self.turns.split_off(if leads_up { 0 } else { start })
     }
+}
+
+/// It asks for the work just done to be undone, and names no other.
+pub fn undoes(turn: &Turn, piece: &Piece) -> bool {
+    let acted = turn.calls.iter().any(|call| call.succeeded) && turn.commit.is_none();
+    let is_about_it = || {
+        let own: Vec<String> = piece.prompts().flat_map(terms).collect();
+        Cues("that|it|this|それ|やっぱり|그거|刚才").occur_in(turn.prompt)
+            || terms(turn.prompt).iter().any(|term| own.contains(term))
+    };
+    let is_plain_order =
+        turn.prompt.chars().count() < 80 && !Cues("don't|do not|but|only|except|instead").occur_in(turn.prompt);
+    acted && is_plain_order && UNDOING.occur_in(turn.prompt) && piece.changes_something() && is_about_it()
 }
 
 fn shares_words(turn: &Turn, prompt: &str) -> bool {

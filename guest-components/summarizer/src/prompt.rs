@@ -72,5 +72,8 @@ pub fn changes_plan(prompt: &str) -> bool {
 pub fn failing_command(prompt: &str) -> Option<String> {
     let typed = prompt.lines().find_map(|line| line.strip_prefix("❯ ").or(line.strip_prefix("$ ")));
     let line = typed.or(prompt.lines().next().filter(|line| line.contains(" --")))?;
-    crate::shell::name_of(line).filter(|_| Cues("error|fail*|not work|doesn't work").occur_in(prompt))
+    crate::script::Script::of(line)
+        .names()
+        .next()
+        .filter(|_| Cues("error|fail*|not work|doesn't work").occur_in(prompt))
 }

@@ -1,7 +1,7 @@
 //! The summary of a whole session.
 
 use crate::turn::Turn;
-use crate::{distinct, next_steps, prompt, shell, title};
+use crate::{distinct, next_steps, prompt, title};
 use daybook_guest::field;
 use daybook_guest::summarizer::{Observation, Summary};
 use daybook_language::clip;
@@ -24,12 +24,10 @@ pub fn sum_up(observations: &[Observation], turns: &[Turn]) -> Summary {
         .find(|turn| prompt::substance(turn.prompt) > 0)
         .or_else(|| turns.iter().find(|turn| !turn.is_slash_command));
     let calls = || turns.iter().flat_map(|turn| &turn.calls);
-    let commands =
-        calls().filter(|call| call.succeeded || call.field("outcome") == "unknown").map(|call| call.command());
-    let commands =
-        commands.filter(|command| !command.is_empty() && !shell::only_looks(command) && !command.contains('\n'));
-    let delegated =
-        calls().filter(|call| matches!(call.tool, "Agent" | "Task")).map(|call| call.field("description").to_owned());
+    let ran =
+        calls().filter(|call| (call.succeeded || call.field("outcome") == "unknown") && !call.script.only_looks());
+    let commands = ran.map(|call| call.command()).filter(|command| !command.contains('\n'));
+    let delegated = calls().filter(|call| call.action == "delegated").map(|call| call.field("description").to_owned());
     let read = observations.iter().flat_map(|observation| observation.files_read.clone());
     Summary {
         request: request.map(|turn| prompt::gist(turn.prompt, 240)).unwrap_or_default(),

@@ -7,15 +7,17 @@ use daybook_guest::summarizer::{Event, Guest};
 fn events(script: &[&str]) -> Vec<Event> {
     let event = |line: &&str| {
         let (mark, text) = line.split_at(2);
-        let call = |tool: &str, outcome: &str, key: &str| {
-            [("tool", tool), ("outcome", outcome), (key, text)].map(|(key, value)| (key.into(), value.into())).to_vec()
+        let call = |action: &str, outcome: &str, key: &str| {
+            [("action", action), ("outcome", outcome), (key, text)]
+                .map(|(key, value)| (key.into(), value.into()))
+                .to_vec()
         };
         let (kind, speaker, text, fields) = match mark {
             "> " => ("prompt", "user", text, Vec::new()),
             "< " => ("reply", "assistant", text, Vec::new()),
-            "e " => ("tool", "assistant", "", call("Edit", "ok", "path")),
-            "$ " => ("tool", "assistant", "", call("Bash", "ok", "command")),
-            _ => ("tool", "assistant", "AssertionError: 3 != 4", call("Bash", "error", "command")),
+            "e " => ("tool", "assistant", "", call("edited", "ok", "path")),
+            "$ " => ("tool", "assistant", "", call("ran", "ok", "command")),
+            _ => ("tool", "assistant", "AssertionError: 3 != 4", call("ran", "error", "command")),
         };
         Event { kind: kind.into(), speaker: speaker.into(), time_ms: 0, text: text.into(), fields }
     };

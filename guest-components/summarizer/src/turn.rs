@@ -2,62 +2,11 @@
 //! commits is cut after each, because each is a piece of work of its own.
 
 use crate::attempt::{self, Attempt};
+use crate::call::Call;
 use crate::markdown::{self, Sentence};
-use crate::{checks, prompt, shell};
-use daybook_guest::field;
-use daybook_guest::summarizer::Event;
+use crate::{checks, prompt};
 use daybook_language::Cues;
 use std::ops::Range;
-
-pub struct Call<'a> {
-    pub tool: &'a str,
-    pub succeeded: bool,
-    pub failed: bool,
-    pub event: &'a Event,
-}
-
-impl<'a> Call<'a> {
-    pub fn of(event: &'a Event) -> Self {
-        let outcome = field(&event.fields, "outcome");
-        let is_masked_failure = || {
-            field(&event.fields, "command").contains('|')
-                && shell::is_check(field(&event.fields, "command"))
-                && checks::reports_failure(&event.text)
-        };
-        Call {
-            tool: field(&event.fields, "tool"),
-            succeeded: outcome == "ok",
-            failed: outcome == "error" || is_masked_failure(),
-            event,
-        }
-    }
-
-    pub fn field(&self, key: &str) -> &'a str {
-        field(&self.event.fields, key)
-    }
-
-    pub fn command(&self) -> &'a str {
-        self.field("command")
-    }
-
-    pub fn edited_file(&self) -> Option<&'a str> {
-        let edits = matches!(self.tool, "Edit" | "MultiEdit" | "Write" | "NotebookEdit");
-        Some(self.field("path")).filter(|path| edits && self.succeeded && !path.is_empty())
-    }
-
-    /// The client's plans and notes to itself are not the project's work.
-    pub fn changes_something(&self) -> bool {
-        let is_client_note = |path: &str| path.contains(".claude/plans/") || path.contains(".claude/projects/");
-        self.edited_file().is_some_and(|path| !is_client_note(path))
-            || self.succeeded && (shell::changes_something(self.command()) || !self.field("changed").is_empty())
-    }
-
-    /// The subject of the commit it made. A subagent's commits are details of its errand.
-    pub fn new_commit(&self) -> Option<&'a str> {
-        let counts = self.succeeded && self.event.speaker == "assistant" && !self.command().contains("--amend");
-        shell::commit_subject(self.command(), &self.event.text).filter(|_| counts)
-    }
-}
 
 #[derive(Default)]
 pub struct Turn<'a> {
@@ -92,13 +41,14 @@ fn is_waiting(remark: &str) -> bool {
 }
 
 impl<'a> Turn<'a> {
-    fn read(all: &'a [Event], range: Range<usize>) -> Self {
+    fn read(all: &'a [Call<'a>], range: Range<usize>) -> Self {
         let attempts = attempt::find(all, range.clone());
         let events: Vec<usize> =
             range.clone().filter(|at| attempts.iter().all(|attempt| !attempt.events.contains(at))).collect();
         let mut turn = Turn { events: events.clone(), attempts, ..Turn::default() };
         let mut closing_remarks = 0;
-        for event in events.iter().map(|&at| &all[at]) {
+        let own = || events.iter().map(|&at| &all[at]);
+        for call @ Call { event, .. } in own() {
             match (event.kind.as_str(), event.speaker.as_str()) {
                 ("prompt" | "command", "user") if turn.prompt.is_empty() => {
                     turn.prompt = &event.text;
@@ -111,7 +61,7 @@ impl<'a> Turn<'a> {
                 }
                 ("reply", _) => turn.subagent_reports.push(&event.text),
                 ("tool" | "shell", speaker) => {
-                    turn.calls.push(Call::of(event));
+                    turn.calls.push(call.clone());
                     if speaker == "assistant" {
                         closing_remarks = 0;
                     }
@@ -126,8 +76,7 @@ impl<'a> Turn<'a> {
         let substantial = turn.remarks.iter().rev().take(2).find(|remark| remark.len() > SUBSTANTIAL);
         let answer = last.filter(|last| last.len() > SUBSTANTIAL / 4).or(substantial).or(last);
         turn.answer = answer.map(|text| markdown::read(text)).unwrap_or_default();
-        if turn.answer.iter().any(checks::claims_passing) && !checks::end_passing(all[..range.end].iter().map(Call::of))
-        {
+        if turn.answer.iter().any(checks::claims_passing) && !checks::end_passing(&all[..range.end]) {
             turn.has_empty_claim = true;
             let kept = |sentence| {
                 if checks::claims_passing(&sentence) { checks::without_claim(sentence) } else { Some(sentence) }
@@ -136,16 +85,14 @@ impl<'a> Turn<'a> {
             turn.remarks.pop_if(|_| turn.answer.is_empty());
         }
         turn.changes_something = turn.calls.iter().any(Call::changes_something);
-        turn.commit = turn.calls.iter().rev().find_map(Call::new_commit);
-        turn.pull_request =
-            turn.calls.iter().filter(|call| call.succeeded).find_map(|call| shell::pull_request_title(call.command()));
+        turn.commit = own().rev().find_map(Call::new_commit);
+        turn.pull_request = own().filter(|call| call.succeeded).find_map(|call| call.script.pull_request_title());
         turn
     }
 
     /// All it was asked to do, and did, was to commit, push or open a pull request.
     pub fn only_ships(&self) -> bool {
-        prompt::only_ships(self.prompt)
-            && (self.calls.is_empty() || self.calls.iter().any(|call| shell::ships(call.command())))
+        prompt::only_ships(self.prompt) && (self.calls.is_empty() || self.calls.iter().any(|call| call.script.ships()))
     }
 
     /// It stopped short, or handed a choice back to the user.
@@ -154,20 +101,20 @@ impl<'a> Turn<'a> {
     }
 }
 
-pub fn split(events: &[Event]) -> Vec<Turn<'_>> {
+pub fn split<'a>(events: &'a [Call<'a>]) -> Vec<Turn<'a>> {
     let mut starts = vec![0];
     let mut asked = false;
     let mut after_commit = None;
-    for (index, event) in events.iter().enumerate() {
+    for (index, call @ Call { event, .. }) in events.iter().enumerate() {
         let is_request = matches!(event.kind.as_str(), "prompt" | "command");
         if is_request && event.speaker == "user" {
             // What the user ran just before asking belongs to the question.
-            let lead_in = events[..index].iter().rev().take_while(|event| event.kind == "shell").count();
+            let lead_in = events[..index].iter().rev().take_while(|call| call.event.kind == "shell").count();
             if asked {
                 starts.push(index - lead_in);
             }
             (asked, after_commit) = (true, None);
-        } else if Call::of(event).new_commit().is_some() {
+        } else if call.new_commit().is_some() {
             starts.extend(after_commit.replace(index + 1));
         }
     }

@@ -1,10 +1,11 @@
 //! Titles put together from parts, for work that no single sentence describes.
 
-use super::phrase;
 use crate::markdown::{self, Place};
 use crate::piece::Piece;
+use crate::prompt;
+use crate::script::Script;
 use crate::turn::Turn;
-use crate::{prompt, shell};
+use crate::wording::{cues, phrase};
 use daybook_language::{Cues, has_cjk, terms, width};
 
 /// A list's introduction with its first entry, where the first is too bare alone.
@@ -26,7 +27,7 @@ pub fn introduced(introduction: &str, entry: &str) -> Option<String> {
 pub fn request_fulfilled(turn: &Turn) -> Option<String> {
     let opening = phrase::plain(&turn.answer.first().filter(|_| turn.changes_something)?.text);
     let verb = phrase::core(&opening).trim_start_matches('已').trim_end_matches("完了").trim_end_matches(['了', '好']);
-    if super::cues::CHANGE_VERB_CJK.strip_start(verb) != Some("") {
+    if cues::CHANGE_VERB_CJK.strip_start(verb) != Some("") {
         return None;
     }
     let request = phrase::plain(prompt::own_sentences(turn.prompt).first()?);
@@ -58,9 +59,8 @@ pub fn checks_repaired(turn: &Turn) -> Option<String> {
 /// New documents name their own subject, in their heading or first line.
 pub fn documents_written(piece: &Piece) -> Option<String> {
     let edits: Vec<_> = piece.calls().filter(|call| call.edited_file().is_some() && call.changes_something()).collect();
-    let first = edits
-        .first()
-        .filter(|_| edits.iter().all(|call| call.tool == "Write" && call.field("path").ends_with(".md")))?;
+    let first =
+        edits.first().filter(|_| edits.iter().all(|call| call.is_whole() && call.field("path").ends_with(".md")))?;
     let heading = first.field("new").lines().find_map(|line| line.strip_prefix("# "))?;
     let opening = markdown::read(first.field("new")).into_iter().find(|sentence| sentence.place != Place::Heading);
     let subject = opening.filter(|_| terms(heading).len() < 3).map_or(heading.into(), |sentence| sentence.text);
@@ -119,7 +119,7 @@ pub fn recipe(turn: &Turn) -> Option<String> {
     let scripts = blocks.filter_map(|block| Cues("bash|sh|shell|zsh|console").strip_start(block));
     let overlap = |script: &&str| terms(script).iter().filter(|term| wanted.contains(term)).count();
     let script = scripts.collect::<Vec<_>>().into_iter().rev().max_by_key(overlap)?;
-    let steps = crate::distinct(script.split(['\n', '|']).filter_map(shell::name_of));
+    let steps = crate::distinct(script.lines().flat_map(|line| Script::of(line).names().collect::<Vec<_>>()));
     listed(&format!("How to {task}"), steps, 1).filter(|_| wanted.len() >= 2)
 }
 

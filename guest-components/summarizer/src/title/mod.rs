@@ -4,14 +4,13 @@
 //! [`phrase`] trims each to the shape of a title, and [`score`] picks one.
 
 mod compose;
-mod cues;
-pub mod phrase;
 mod score;
 mod sources;
 
+use crate::call::Call;
 use crate::ending::Ending;
 use crate::piece::Piece;
-use crate::turn::Call;
+use crate::wording::{cues, phrase};
 use crate::{distinct, prompt};
 use daybook_language::{clip, terms, width};
 use sources::Origin;

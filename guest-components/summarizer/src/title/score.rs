@@ -1,11 +1,13 @@
 //! Judges a candidate: is it about this work, does it state an outcome, and can
 //! it be understood alone?
 
-use super::cues::{CHANGE_VERB, CHANGE_VERB_CJK, INSIGHT, PASSING, POINTS_BACK, ROUTINE, STATES, TENTATIVE, VAGUE};
-use super::phrase;
 use super::sources::{Candidate, Origin};
+use crate::call::Call;
 use crate::piece::Piece;
-use crate::turn::Call;
+use crate::wording::cues::{
+    CHANGE_VERB, CHANGE_VERB_CJK, INSIGHT, PASSING, POINTS_BACK, ROUTINE, STATES, TENTATIVE, VAGUE,
+};
+use crate::wording::phrase;
 use crate::{distinct, prompt};
 use daybook_language::{Cues, clip, has_cjk, is_hangul, is_hiragana, terms};
 use std::collections::{BTreeMap, BTreeSet};

@@ -1,12 +1,13 @@
 //! Everything in a piece of work that could be its title, with how much its
 //! origin speaks for it.
 
-use super::cues::{ADVISES, ANNOUNCES_INTENT, EXPLAINS, NAMES_CAUSE, POINTS_BACK, RULING};
-use super::{compose, phrase};
+use super::compose;
 use crate::markdown::{self, Place, Sentence};
 use crate::piece::Piece;
 use crate::turn::Turn;
-use crate::{next_steps, prompt, shell};
+use crate::wording::cues::{ADVISES, ANNOUNCES_INTENT, EXPLAINS, NAMES_CAUSE, POINTS_BACK, RULING};
+use crate::wording::phrase;
+use crate::{next_steps, prompt};
 use daybook_language::{Cues, WONDERING, asserted, decides, width};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -168,10 +169,10 @@ impl Candidates {
         // The more steps there were, the less the description of one speaks for them all.
         let other_steps = turn.calls.iter().filter(|call| call.changes_something()).skip(1).take(10).count();
         for call in turn.calls.iter().filter(|call| call.succeeded) {
-            if shell::changes_something(call.command()) {
+            if call.script.changes_something() {
                 self.add(call.field("description"), Origin::Request, merit - 0.1 * other_steps as f32, "assistant");
             }
-            if let Some(title) = shell::issue_title(call.command()) {
+            if let Some(title) = call.script.issue_title() {
                 self.add_headline(&format!("Filed issue: {title}"), 5.0, "assistant");
             }
         }

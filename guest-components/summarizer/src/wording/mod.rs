@@ -1,0 +1,4 @@
+//! How titles and steps are worded.
+
+pub mod cues;
+pub mod phrase;

@@ -1,0 +1,298 @@
+//! Reads a transcript as a stream of sightings, holding one line at a time.
+
+use super::json::{self, flatten, global_id, string};
+use super::{message, tool};
+use crate::agent::{LARGEST_INPUT, Progress, Transcript};
+use crate::base::{clock, digest};
+use crate::domain::content::{Content, Key, Raw};
+use crate::domain::event::{EventKind, Header, Sighting, Speaker};
+use crate::domain::ids::plain_id;
+use serde::Deserialize;
+use serde_json::Value;
+use std::io::{self, BufRead, Read};
+use std::path::{Path, PathBuf};
+use walkdir::WalkDir;
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Line {
+    r#type: String,
+    subtype: Option<String>,
+    uuid: Option<String>,
+    session_id: Option<String>,
+    cwd: Option<String>,
+    git_branch: Option<String>,
+    timestamp: Option<String>,
+    prompt_id: Option<String>,
+    prompt_source: Option<String>,
+    is_sidechain: Option<bool>,
+    is_meta: Option<bool>,
+    is_compact_summary: Option<bool>,
+    message: Value,
+    attachment: Value,
+    content: Value,
+    ai_title: Option<String>,
+    tool_use_result: Option<Box<serde_json::value::RawValue>>,
+    tool_denial_kind: Option<serde::de::IgnoredAny>,
+}
+
+/// A subagent's file carries its parent's session id, and is read after the parent's.
+fn is_subagent_file(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.to_string_lossy().starts_with("agent-"))
+}
+
+/// A compaction's own file only repeats its summary.
+fn is_transcript(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("jsonl"))
+        && !path.file_name().is_some_and(|name| name.to_string_lossy().starts_with("agent-acompact"))
+}
+
+/// The transcripts in or below `root`: oldest first, so that a fork follows its
+/// origin, and subagents after all the sessions they belong to.
+pub fn find(root: &Path) -> Vec<PathBuf> {
+    let files = WalkDir::new(root).follow_links(true).into_iter().flatten().filter(|entry| entry.file_type().is_file());
+    let mut paths: Vec<PathBuf> = files.map(walkdir::DirEntry::into_path).filter(|path| is_transcript(path)).collect();
+    paths.sort_by_cached_key(|path| {
+        (is_subagent_file(path), path.metadata().and_then(|file| file.modified()).ok(), path.clone())
+    });
+    paths
+}
+
+pub struct Reader<R> {
+    input: R,
+    state: State,
+}
+
+impl<R> Reader<R> {
+    pub fn new(input: R, position: u64) -> Self {
+        let read = Progress { position, turn_start: position, ..Progress::default() };
+        Reader { input, state: State { read, ..State::default() } }
+    }
+}
+
+impl<R: BufRead> Transcript for Reader<R> {
+    fn advance(&mut self) -> io::Result<bool> {
+        self.state.advance(&mut self.input)
+    }
+
+    fn progress(&mut self) -> &mut Progress {
+        &mut self.state.read
+    }
+}
+
+#[derive(Default)]
+struct State {
+    read: Progress,
+    turn: Option<String>,
+    last_time: i64,
+    awaiting_result: Vec<Sighting>,
+    /// Only a subagent's last words are kept, as its report.
+    report: Option<Sighting>,
+    is_warm_up: bool,
+    title: String,
+    buffer: Vec<u8>,
+}
+
+impl State {
+    /// Reads one line into `ready`. False at the end of the input.
+    fn advance(&mut self, input: &mut impl BufRead) -> io::Result<bool> {
+        self.buffer.clear();
+        let mut length = input.take(LARGEST_INPUT as u64).read_until(b'\n', &mut self.buffer)?;
+        let is_whole = self.buffer.ends_with(b"\n");
+        if length == LARGEST_INPUT && !is_whole {
+            length += input.skip_until(b'\n')?;
+            self.read.bad_lines += 1;
+        } else if !self.buffer.trim_ascii().is_empty() {
+            match json::parse::<Line>(&self.buffer) {
+                Ok(line) => self.take(&line),
+                Err(_) if is_whole => self.read.bad_lines += 1,
+                Err(_) => length = 0,
+            }
+        }
+        self.read.position += length as u64;
+        if length == 0 {
+            self.read.ready.append(&mut self.awaiting_result);
+            self.read.ready.extend(self.report.take());
+        }
+        Ok(length > 0)
+    }
+
+    fn sighting(
+        &mut self,
+        line: &Line,
+        block: usize,
+        kind: EventKind,
+        speaker: Speaker,
+        mut content: Content,
+    ) -> Sighting {
+        let fallback = if self.last_time == 0 { clock::now() } else { 0 };
+        // Timestamps can tie or run backwards; the order of the file is the truth.
+        self.last_time = line.timestamp.as_deref().and_then(clock::parse).unwrap_or(fallback).max(self.last_time + 1);
+        let session = self.read.session.as_deref().unwrap_or_default();
+        let id = match &line.uuid {
+            Some(uuid) => global_id(session, uuid),
+            None if kind == EventKind::Title => digest([session, &content.text]),
+            None => format!("{session}@{}", self.read.position),
+        };
+        content.set(Key::Branch, line.git_branch.as_deref().filter(|&branch| branch != "HEAD").unwrap_or_default());
+        let turn = self.turn.clone().filter(|_| kind != EventKind::Queued);
+        let header = Header { turn, line: Some(format!("{id}#{block}")), ..Header::new(kind, speaker, self.last_time) };
+        Sighting { header, content: Raw(content), folder: line.cwd.clone() }
+    }
+
+    fn emit(&mut self, line: &Line, kind: EventKind, speaker: Speaker, text: &str) {
+        let sighting = self.sighting(line, 0, kind, speaker, Content::of(text));
+        self.read.ready.push(sighting);
+    }
+
+    fn take(&mut self, line: &Line) {
+        if matches!(line.r#type.as_str(), "user" | "assistant") {
+            self.read.session = self.read.session.take().or_else(|| line.session_id.as_deref().map(plain_id));
+            self.read.folder = self.read.folder.take().or_else(|| line.cwd.clone());
+        }
+        if self.read.session.is_none() {
+            return;
+        }
+        match (line.r#type.as_str(), line.subtype.as_deref()) {
+            ("user", _) => self.take_user(line),
+            ("assistant", _) if line.message["model"] != "<synthetic>" && !self.is_warm_up => self.take_assistant(line),
+            ("attachment", _) if line.attachment["type"] == "queued_command" && line.is_sidechain != Some(true) => {
+                if let Some(message) = message::read(&flatten(&line.attachment["prompt"])) {
+                    let kind = if message.kind == EventKind::Prompt { EventKind::Queued } else { message.kind };
+                    self.emit(line, kind, message.speaker, &message.text);
+                }
+            }
+            ("system", Some("away_summary")) => {
+                let recap = line.content.as_str().unwrap_or_default().trim_end_matches("(disable recaps in /config)");
+                self.emit(line, EventKind::Recap, Speaker::Assistant, recap.trim());
+            }
+            ("ai-title", _)
+                if line.ai_title.as_ref().is_some_and(|title| *title != self.title) && self.last_time > 0 =>
+            {
+                self.title = line.ai_title.clone().unwrap_or_default();
+                self.emit(line, EventKind::Title, Speaker::Assistant, &self.title.clone());
+            }
+            _ => {}
+        }
+    }
+
+    fn take_user(&mut self, line: &Line) {
+        let content = &line.message["content"];
+        let results: Vec<&Value> =
+            content.as_array().into_iter().flatten().filter(|block| block["type"] == "tool_result").collect();
+        if !results.is_empty() {
+            return results.into_iter().for_each(|result| self.take_result(line, result));
+        }
+        let text = flatten(content);
+        if line.is_sidechain == Some(true) {
+            self.is_warm_up = text == "Warmup";
+            return self.read.ready.extend(self.report.take());
+        }
+        self.is_warm_up = false;
+        if line.is_compact_summary == Some(true) {
+            return self.emit(line, EventKind::Compaction, Speaker::Assistant, &message::without_added_blocks(&text));
+        }
+        if line.is_meta == Some(true) {
+            return;
+        }
+        if text.starts_with("<bash-") {
+            return self.take_shell(line, &text);
+        }
+        let Some(mut message) = message::read(&text) else { return };
+        if message.kind == EventKind::Prompt && line.prompt_source.as_deref() == Some("system") {
+            (message.kind, message.speaker) = (EventKind::Notice, Speaker::Tool);
+        }
+        if message.kind.starts_turn() {
+            self.read.ready.append(&mut self.awaiting_result);
+            self.read.turn_start = self.read.position;
+        }
+        if message.kind != EventKind::Interrupt {
+            self.turn = line.prompt_id.as_deref().map(plain_id);
+        }
+        self.emit(line, message.kind, message.speaker, &message.text);
+    }
+
+    /// `!command` and its output are two records.
+    fn take_shell(&mut self, line: &Line, text: &str) {
+        if let Some(command) = message::inner(text, "bash-input") {
+            let content = Content::default().with(Key::Command, command);
+            let sighting = self.sighting(line, 0, EventKind::Shell, Speaker::User, content);
+            self.awaiting_result.push(sighting);
+        } else if let Some(mut shell) = self.awaiting_result.pop_if(|last| last.header.kind == EventKind::Shell) {
+            shell.content.0.text =
+                ["bash-stdout", "bash-stderr"].map(|tag| message::inner(text, tag).unwrap_or_default()).join("\n");
+            self.read.ready.push(shell);
+        }
+    }
+
+    fn take_result(&mut self, line: &Line, result: &Value) {
+        let id = global_id(self.read.session.as_deref().unwrap_or_default(), string(result, "tool_use_id"));
+        let Some(index) = self.awaiting_result.iter().position(|call| call.header.call.as_ref() == Some(&id)) else {
+            return;
+        };
+        let mut call = self.awaiting_result.remove(index);
+        if result["is_error"] == true {
+            tool::fail(&mut call.content.0, &flatten(&result["content"]), line.tool_denial_kind.is_some());
+        } else {
+            let name = call.content.0.get(Key::Tool);
+            let structured = line.tool_use_result.as_ref().filter(|_| name == "TaskCreate" || tool::edits_file(name));
+            let structured: Option<Value> = structured.and_then(|raw| serde_json::from_str(raw.get()).ok());
+            structured.iter().for_each(|result| _ = super::edit::note_result(&mut call.content.0, result));
+            tool::succeed(&mut call.content.0, structured.as_ref().unwrap_or(&result["content"]));
+        }
+        self.read.ready.push(call);
+    }
+
+    fn take_assistant(&mut self, line: &Line) {
+        let speaker = if line.is_sidechain == Some(true) { Speaker::Subagent } else { Speaker::Assistant };
+        let content = &line.message["content"];
+        for (index, block) in content.as_array().map_or(std::slice::from_ref(content), Vec::as_slice).iter().enumerate()
+        {
+            if block["type"] == "tool_use" {
+                let mut call = self.sighting(
+                    line,
+                    index,
+                    EventKind::Tool,
+                    speaker,
+                    tool::call(string(block, "name"), &block["input"]),
+                );
+                call.header.call =
+                    Some(global_id(self.read.session.as_deref().unwrap_or_default(), string(block, "id")));
+                self.awaiting_result.push(call);
+                self.report.take_if(|_| speaker == Speaker::Subagent);
+                continue;
+            }
+            let text = message::without_added_blocks(block.as_str().unwrap_or(string(block, "text")));
+            if !text.trim().is_empty() {
+                let reply = self.sighting(line, index, EventKind::Reply, speaker, Content::of(text.trim()));
+                match speaker {
+                    Speaker::Subagent => self.report = Some(reply),
+                    _ => self.read.ready.push(reply),
+                }
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use proptest::prelude::*;
+
+    fn prompts_in(bytes: &[u8]) -> Vec<String> {
+        let (mut transcript, mut input) = (State::default(), bytes);
+        while transcript.advance(&mut input).unwrap() {}
+        transcript.read.ready.into_iter().map(|sighting| sighting.content.0.text).collect()
+    }
+
+    proptest! {
+        #![proptest_config(crate::base::seeded())]
+        #[test]
+        fn no_damaged_line_costs_its_neighbours(noise in prop::collection::vec(any::<u8>(), 0..40), cut in 0..60_usize) {
+            let line = |text: &str| format!(r#"{{"type":"user","sessionId":"s","message":{{"content":"{text}"}}}}"#).into_bytes();
+            let damaged = [&line("damaged")[..cut], b"\0", &noise].concat();
+            let prompts = prompts_in(&[line("before"), damaged, line("after")].join(&b'\n'));
+            prop_assert_eq!(prompts, ["before", "after"]);
+        }
+    }
+}

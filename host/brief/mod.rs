@@ -1,0 +1,30 @@
+//! Presents memories to the model and the user.
+//!
+//! Recalled text is data. It reaches a model only inside [`fence`], and nothing
+//! in it can close that fence.
+
+pub mod briefing;
+mod index;
+pub mod listing;
+pub mod recap;
+pub mod record;
+mod selection;
+pub mod steps;
+pub mod working_state;
+
+use crate::agent::own::FENCE;
+use crate::base::text::printable;
+
+pub use index::{Index, Occasion};
+
+pub fn fence(text: &str) -> String {
+    let text = printable(text);
+    let mut inside = String::with_capacity(text.len());
+    for (at, c) in text.char_indices() {
+        let name =
+            || text[at + 1..].chars().take(40).filter(char::is_ascii_alphabetic).collect::<String>().to_lowercase();
+        let imitates_frame = c == '<' && ["daybook", "system"].iter().any(|frame| name().starts_with(frame));
+        inside.push(if imitates_frame { '‹' } else { c });
+    }
+    format!("<{FENCE}>\n{}\n</{FENCE}>", inside.trim_end())
+}

@@ -1,0 +1,4 @@
+//! The product's rules about records, as plain functions. The store finds what they go by, and keeps what they decide.
+
+pub mod identity;
+pub mod supersession;
