@@ -21,5 +21,5 @@ for guest in unruly_scrubber failing_summarizer failing_classifier personal_data
 done
 
 find guest-components host/shell wit plugins/template/sdk.rs plugins/components tests/guests -name target -prune -o -type f \
-    \( -name '*.rs' -o -name '*.wit' -o -name '*.wasm' -o -name 'Cargo.*' \) -print |
+    \( -name '*.rs' -o -name '*.wit' -o -name '*.wasm' -o -name '*.weights' -o -name 'Cargo.*' \) -print |
     LC_ALL=C sort | xargs shasum -a 256 >plugins/components/sources.sha256

@@ -7,7 +7,8 @@ pub mod claude;
 pub mod own;
 
 use crate::base::home::Home;
-use crate::domain::call::Call;
+use crate::domain::call::{Call, Outcome};
+use crate::domain::content::{Content, Key};
 use crate::domain::event::Sighting;
 use crate::domain::ids::SessionName;
 use anyhow::Result;
@@ -58,10 +59,18 @@ pub trait Agent: Sync {
     fn is_models_shell(&self) -> bool;
     /// The call reads Daybook through a tool of its own.
     fn is_call_to_daybook(&self, call: &Call) -> bool;
+    /// What the user gave as their reason, in the result of a call that they refused.
+    fn reason_for_refusing<'a>(&self, result: &'a str) -> Option<&'a str>;
     /// Where it puts a session's worktrees below a repository's root, between slashes.
     fn worktree_folder(&self) -> Option<&'static str>;
     /// The file is one of its own plans or notes, and no part of a project.
     fn owns_file(&self, path: &str) -> bool;
+}
+
+/// Empty if the call was not refused, or no reason was given.
+pub fn reason_for_refusing(call: &Content) -> &str {
+    let mut agents = ALL.iter().filter(|_| call.outcome() == Some(Outcome::Refused));
+    agents.find_map(|agent| agent.reason_for_refusing(&call.text)).unwrap_or(call.get(Key::Said))
 }
 
 pub fn is_models_shell() -> bool {
@@ -80,6 +89,7 @@ pub enum Start {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Moment {
     Start(Start),
+    SubagentStart,
     Prompt,
     MidTurn,
     TurnEnd,

@@ -24,6 +24,10 @@ const MOST_UNREAD_BYTES: u64 = 4 << 20;
 const MOST_UNSAVED_EVENTS: usize = 500;
 const TIME_TO_ANSWER: Duration = Duration::from_millis(1200);
 
+pub fn is_told(settings: &Settings, place: &Place) -> bool {
+    settings.on_start != OnStart::Off && (!settings.capture.enabled || is_recorded(settings, place))
+}
+
 /// `settings` are those in force at the place. `None` when the session is told nothing.
 pub fn prepare(
     home: &Home,
@@ -32,7 +36,7 @@ pub fn prepare(
     place: &Place,
     mut occasion: Occasion,
 ) -> Result<Option<Index>> {
-    if settings.on_start == OnStart::Off || settings.capture.enabled && !is_recorded(settings, place) {
+    if !is_told(settings, place) {
         return Ok(None);
     }
 

@@ -4,7 +4,10 @@
 //! in it can close that fence.
 
 pub mod briefing;
+mod handover;
 mod index;
+pub mod lesson_list;
+pub mod lessons;
 pub mod listing;
 pub mod recap;
 pub mod record;
@@ -15,7 +18,7 @@ pub mod working_state;
 use crate::agent::own::FENCE;
 use crate::base::text::printable;
 
-pub use index::{Index, Occasion};
+pub use index::{Index, Occasion, for_subagent};
 
 pub fn fence(text: &str) -> String {
     let text = printable(text);

@@ -103,7 +103,7 @@ impl Backlog<'_> {
                 continue;
             }
             if reason.is_none() {
-                gate.relocate(&mut sighting.content.0);
+                gate.relocate(&mut sighting.content.0, sighting.folder.as_deref());
                 contents.push(sighting.content);
             }
             verdicts.push((sighting.header, reason));

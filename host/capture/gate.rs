@@ -123,7 +123,17 @@ impl Gate {
     }
 
     /// No stored path points into one particular worktree.
-    pub fn relocate(&self, content: &mut Content) {
+    pub fn relocate(&self, content: &mut Content, folder: Option<&str>) {
+        if let Some(folder) = folder.filter(|_| content.has(Key::Command)) {
+            let within = self.place.relative(&format!("{folder}/_"));
+            let within = within.strip_suffix('_').unwrap_or(&within).trim_end_matches('/');
+            let tree = folder.replace('\\', "/");
+            let tree = tree.strip_suffix(within).unwrap_or_default().trim_end_matches('/');
+            content.set(Key::Folder, within);
+            if content.get(Key::Command).contains(tree) {
+                content.set(Key::Root, tree);
+            }
+        }
         if content.has(Key::Path) {
             content.set(Key::Path, self.place.relative(content.get(Key::Path)));
         }

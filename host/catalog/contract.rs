@@ -106,6 +106,7 @@ fn summarizer(summarizer: &Summarizer, own_text: Option<&str>) -> Vec<Check> {
         let drafts = summarizer.observe(&parts)?;
         let first = drafts.first().map(|draft| format!(", first {:?}", draft.title)).unwrap_or_default();
         let detail = format!("{}{first}", crate::base::text::count(drafts.len(), "observation"));
+        summarizer.clues(&parts)?;
         summarizer.sum_up(drafts, &parts).map(|_| detail)
     };
     let usual = turn(own_text.unwrap_or("Customers with a coupon are charged too little. Fix it."));

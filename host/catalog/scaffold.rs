@@ -11,7 +11,7 @@ macro_rules! embedded {
     };
 }
 
-const FILES: [(&str, &str); 9] = [
+const FILES: [(&str, &str); 10] = [
     ("Cargo.toml", embedded!("plugins/template/package.toml")),
     ("README.md", embedded!("plugins/template/README.md")),
     (".gitignore", "/target\n"),
@@ -20,6 +20,7 @@ const FILES: [(&str, &str); 9] = [
     ("wit/component/component.wit", embedded!("wit/component/component.wit")),
     ("wit/scrubber/scrubber.wit", embedded!("wit/scrubber/scrubber.wit")),
     ("wit/summarizer/summarizer.wit", embedded!("wit/summarizer/summarizer.wit")),
+    ("wit/learner/learner.wit", embedded!("wit/learner/learner.wit")),
     ("wit/classifier/classifier.wit", embedded!("wit/classifier/classifier.wit")),
 ];
 

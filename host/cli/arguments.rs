@@ -30,6 +30,8 @@ pub enum Command {
     Demo,
     /// Print what the next session would be told
     Context,
+    /// List the rules, decisions, commands and pitfalls that were learned
+    Lessons(super::lessons::Lessons),
     /// List observations, newest first
     List {
         #[arg(long, default_value_t = 50, value_name = "N")]
@@ -174,6 +176,12 @@ pub enum Import {
     /// Recall's history.md
     Recall {
         /// The project, or its .recall folder [default: the working directory]
+        #[arg(value_name = "DIR")]
+        folder: Option<PathBuf>,
+    },
+    /// Claude Code's own memory notes, as the assistant's lessons
+    AutoMemory {
+        /// [default: the project's, in Claude Code's folder]
         #[arg(value_name = "DIR")]
         folder: Option<PathBuf>,
     },

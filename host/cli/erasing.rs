@@ -31,6 +31,9 @@ pub struct Forget {
 }
 
 pub fn extent(plan: &Plan) -> String {
+    if plan.sessions() == 0 && !plan.gone().is_empty() {
+        return count(plan.gone().len(), "lesson");
+    }
     format!("{} in {}", count(plan.events(), "event"), count(plan.sessions(), "session"))
 }
 
@@ -84,8 +87,14 @@ fn target(scope: &Scope, store: &Store, Forget { ids, session, matching, .. }: F
 
 pub fn forget(scope: &Scope, arguments: Forget) -> Result<()> {
     let (settings, store) = scope.open()?;
-    let is_single =
-        |&id: &RecordId| store.memories().get(id).ok().flatten().is_some_and(|it| it.row.record != Record::Summary);
+    let is_single = |&id: &RecordId| {
+        store
+            .memories()
+            .get(id)
+            .ok()
+            .flatten()
+            .is_some_and(|it| !matches!(it.row.record, Record::Summary | Record::Lesson))
+    };
     let (is_dry_run, is_plain) = (arguments.dry_run, !arguments.ids.is_empty() && arguments.ids.iter().all(is_single));
     let plan = forget::plan(&scope.home, &settings, &store, &target(scope, &store, arguments)?)?;
     let ids = |rows: Vec<&Row>| rows.iter().map(|row| row.id).collect::<Vec<_>>();

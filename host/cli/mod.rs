@@ -9,6 +9,7 @@ mod erasing;
 mod files;
 mod ingest;
 mod keeping;
+mod lessons;
 mod manual;
 mod memory;
 mod output;
@@ -71,6 +72,8 @@ fn dispatch(Arguments { command, options }: Arguments) -> Result<()> {
         Command::Save => files::save(&scope),
         Command::Show => files::show(&scope),
         Command::Log { lines, follow } => files::log(&scope, lines, follow),
+        Command::Import(Import::AutoMemory { folder }) => lessons::from_auto_memory(&scope, folder),
+        Command::Lessons(arguments) => lessons::run(&scope, arguments),
         Command::Context => reading::context(&scope),
         Command::List { limit, criteria } => reading::list(&scope, limit, &criteria),
         Command::Search(search) => searching::search(&scope, search),

@@ -1,11 +1,14 @@
 //! `pin`, `correct`, and removing a summary.
 
+use super::lessons;
 use super::notes::Note;
 use crate::base::clock;
 use crate::base::home::Home;
 use crate::base::text::one_line;
 use crate::catalog::Catalog;
 use crate::domain::content::{Content, Key, Raw};
+use crate::domain::event::Speaker;
+use crate::domain::lesson::ClueKind;
 use crate::domain::memory::{Amending, Record};
 use crate::files::upkeep;
 use crate::scrub::{Scrubbed, Scrubbers};
@@ -42,6 +45,10 @@ fn mark(home: &Home, settings: &Settings, text: &str) -> Result<Scrubbed<Content
 
 /// A pinned record is always in the index.
 pub fn pin(home: &Home, settings: &Settings, store: &Store, target: &Stored, is_pinned: bool) -> Result<()> {
+    if let Some(learned) = store.lessons().get(target.row.id)? {
+        let kind = if is_pinned { ClueKind::Pin } else { ClueKind::Unpin };
+        return lessons::order(home, settings, store, &learned, kind, (Speaker::User, ""));
+    }
     amend(home, settings, store, target, Amending::Pin, mark(home, settings, if is_pinned { "pinned" } else { "" })?)
 }
 
@@ -54,6 +61,10 @@ pub fn remove(home: &Home, settings: &Settings, store: &Store, target: &Stored) 
 /// new text those stay, as does any earlier correction of them. What was said at the time stays as its source.
 pub fn correct(home: &Home, settings: &Settings, store: &Store, target: &Stored, mut note: Note) -> Result<()> {
     let Stored { row, memory } = target;
+    if let Some(learned) = store.lessons().get(row.id)? {
+        let text = note.title.filter(|title| *title != row.title).unwrap_or(note.text);
+        return lessons::order(home, settings, store, &learned, ClueKind::Reword, (note.speaker, &text));
+    }
     ensure!(
         row.record == Record::Observation,
         "#{0} is not an observation\nhint: correct one that `daybook timeline {0}` shows, or forget it",

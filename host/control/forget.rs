@@ -8,13 +8,14 @@ use crate::distil::erasure::{self, Request};
 use crate::distil::queue::{self, Needed};
 use crate::distil::redo;
 use crate::domain::content::Content;
-use crate::domain::event::{EventKind, Withheld};
+use crate::domain::event::{EventKind, Speaker, Withheld};
 use crate::domain::ids::{EventId, ProjectId, RecordId, SessionId};
+use crate::domain::lesson::{Clue, ClueKind, LessonKind};
 use crate::domain::memory::{Amending, Record};
 use crate::files::erasing::Change;
 use crate::files::{self, Output, upkeep};
 use crate::settings::Settings;
-use crate::store::{Amendment, Row, Store, spool};
+use crate::store::{Amendment, Learned, Row, Store, spool};
 use anyhow::{Context, Result, bail, ensure};
 use std::collections::{BTreeMap, HashSet};
 
@@ -33,6 +34,30 @@ pub enum Target {
 pub struct Plan {
     sessions: Vec<erasure::Plan>,
     pub files: Vec<Change>,
+    /// Each that loses a source, and whether it goes with that.
+    lessons: Vec<(Row, bool)>,
+    /// Named by id. They are kept from being learned again.
+    banned: Vec<Learned>,
+}
+
+fn lessons_touched(store: &Store, sessions: &[erasure::Plan]) -> Result<Vec<(Row, bool)>> {
+    let mut gone = BTreeMap::<ProjectId, Vec<Clue>>::new();
+    for erasure::Plan { erasure, .. } in sessions {
+        let (Some(project), events) =
+            (store.sessions().project_of(erasure.session)?, HashSet::<&EventId>::from_iter(&erasure.events))
+        else {
+            continue;
+        };
+        let clues = store.lessons().clues_of(erasure.session)?.into_iter();
+        gone.entry(project).or_default().extend(clues.filter(|clue| events.contains(&clue.event)));
+    }
+    let mut touched = Vec::new();
+    for (project, clues) in gone {
+        for (learned, after) in store.lessons().without(project, &clues.iter().collect::<Vec<_>>())? {
+            touched.push((store.memories().row(learned.id)?, after.is_none()));
+        }
+    }
+    Ok(touched)
 }
 
 impl Plan {
@@ -55,11 +80,11 @@ impl Plan {
             // A folder that cannot be read is reported when it comes to be written.
             files.extend(files::erasing::plan(&output, store, &named, &is_unwanted).unwrap_or_default());
         }
-        Ok(Plan { sessions, files })
+        Ok(Plan { lessons: lessons_touched(store, &sessions)?, banned: Vec::new(), sessions, files })
     }
 
     pub fn is_empty(&self) -> bool {
-        self.sessions.is_empty() && self.files.is_empty()
+        self.sessions.is_empty() && self.lessons.is_empty() && self.files.is_empty()
     }
 
     pub fn sessions(&self) -> usize {
@@ -76,16 +101,23 @@ impl Plan {
     }
 
     pub fn gone(&self) -> Vec<&Row> {
-        self.sessions.iter().flat_map(|plan| &plan.gone).collect()
+        self.sessions.iter().flat_map(|plan| &plan.gone).chain(self.lessons_that(true)).collect()
     }
 
     pub fn revised(&self) -> Vec<&Row> {
-        self.sessions.iter().flat_map(|plan| &plan.revised).collect()
+        self.sessions.iter().flat_map(|plan| &plan.revised).chain(self.lessons_that(false)).collect()
+    }
+
+    fn lessons_that(&self, go: bool) -> impl Iterator<Item = &Row> {
+        self.lessons.iter().filter(move |&&(_, goes)| goes == go).map(|(row, _)| row)
     }
 
     /// Once the store has taken it, any later `process` finishes what is left.
     pub fn carry_out(self, home: &Home, settings: &Settings, store: &Store) -> Result<()> {
         let _first = Lock::shared(home, Job::URGENT)?;
+        for learned in &self.banned {
+            super::lessons::order(home, settings, store, learned, ClueKind::Forget, (Speaker::User, ""))?;
+        }
         let strays: Vec<String> = self.files.into_iter().flat_map(|change| change.strays).collect();
         let turn = Lock::wait(home, Job::QUEUE)?;
         store.upkeep().erase(self.sessions.iter().map(|plan| &plan.erasure), &strays)?;
@@ -122,6 +154,14 @@ fn records<'a>(store: &Store, ids: &[RecordId]) -> Result<Requests<'a>> {
     let mut requests = Requests::new();
     for &id in ids {
         let target = record::find(store, id)?;
+        if let Some(Learned { lesson, .. }) = store.lessons().get(id)? {
+            // What was counted is no text of the user's, so its calls stay.
+            let is_said = matches!(lesson.kind, LessonKind::Rule | LessonKind::Decision);
+            for event in lesson.events.into_iter().filter(|_| is_said).chain(lesson.orders) {
+                requests.entry(store.events().session_of(event)?).or_default().events.insert(event);
+            }
+            continue;
+        }
         // The first release led ids that had no heir to the last turn of their session.
         ensure!(
             target.row.id == id || target.row.record == Record::Observation,
@@ -201,7 +241,16 @@ pub fn plan(home: &Home, settings: &Settings, store: &Store, target: &Target) ->
     let plans = plans.map(|(session, request)| erasure::plan(store, session, request, Withheld::Forgotten));
     let plans = plans.collect::<Result<_>>()?;
     drop(snapshot);
-    Plan::of((home, settings, store), plans, phrase)
+    let mut plan = Plan::of((home, settings, store), plans, phrase)?;
+    for &id in if let Target::Records(ids) = target { &ids[..] } else { &[] } {
+        let is_counted = |it: &Learned| matches!(it.lesson.kind, LessonKind::Command | LessonKind::Pitfall);
+        if let Some(learned) = store.lessons().get(id)?.filter(is_counted) {
+            plan.lessons.retain(|(row, _)| row.id != id);
+            plan.lessons.push((store.memories().row(id)?, true));
+            plan.banned.push(learned);
+        }
+    }
+    Ok(plan)
 }
 
 pub fn record(home: &Home, settings: &Settings, store: &Store, id: RecordId) -> Result<()> {

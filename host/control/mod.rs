@@ -4,6 +4,7 @@ pub mod amend;
 pub mod backups;
 pub mod configure;
 pub mod forget;
+pub mod lessons;
 pub mod notes;
 pub mod phrase;
 pub mod pruning;

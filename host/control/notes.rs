@@ -61,6 +61,11 @@ impl Note {
     }
 }
 
+/// The session that holds a place's notes, and the orders about its lessons.
+pub(super) fn session_at(place: &Place) -> SessionName {
+    SessionName(format!("{}{:.12}", SessionName::NOTES, digest([&place.root, &place.stamp])))
+}
+
 /// Stores it, and returns its session and its time.
 pub fn keep(home: &Home, settings: &Settings, place: Place, mut note: Note) -> Result<(SessionName, i64)> {
     ensure!(!note.text.is_empty(), "there is no text to keep");
@@ -82,8 +87,7 @@ pub fn keep(home: &Home, settings: &Settings, place: Place, mut note: Note) -> R
     };
     let header = Header { call: Some(uuid::Uuid::new_v4().to_string()), ..Header::new(EventKind::Memory, speaker, at) };
     let entries = vec![Entry { header, payload: Payload::Kept(note.scrubbed(home, settings, blank.to_content())?) }];
-    let session = SessionName(format!("{}{:.12}", SessionName::NOTES, digest([&place.root, &place.stamp])));
-    let delivery = Delivery::new(session, place, entries);
+    let delivery = Delivery::new(session_at(&place), place, entries);
     live::deliver(home, Store::open(home), &delivery)?;
     Ok((delivery.session, at))
 }

@@ -5,8 +5,10 @@ use crate::base::home::Home;
 use crate::base::trouble;
 use crate::catalog::Catalog;
 use crate::domain::component::Role;
+use crate::domain::content::Content;
+use crate::domain::event::Header;
 use crate::project::Place;
-use crate::sandbox::{Classifier, Guest, Summarizer};
+use crate::sandbox::{Classifier, Guest, RawClue, Summarizer};
 use crate::scrub::Scrubbers;
 use crate::settings::Settings;
 use anyhow::Result;
@@ -68,6 +70,15 @@ impl Components {
 
     pub fn summarize<R>(&self, place: &Place, call: impl Fn(&Summarizer) -> Result<R>) -> Result<R> {
         self.summarizers.borrow_mut().run(&self.catalog, place, call)
+    }
+
+    /// A summarizer that has no `daybook:learner` leaves that to the built-in.
+    pub fn find_clues(&self, place: &Place, events: &[(&Header, &Content)]) -> Result<Vec<RawClue>> {
+        if let Some(clues) = self.summarize(place, |summarizer| summarizer.clues(events))? {
+            return Ok(clues);
+        }
+        let (_, built_in) = self.catalog.chosen(Role::Summarizer, place);
+        Ok(self.summarizers.borrow_mut().get(&self.catalog, built_in)?.clues(events)?.unwrap_or_default())
     }
 
     pub fn classify<R>(&self, place: &Place, call: impl Fn(&Classifier) -> Result<R>) -> Result<R> {

@@ -7,13 +7,14 @@ mod chapters;
 mod components;
 mod derive;
 pub mod erasure;
+mod learning;
 pub mod queue;
 pub mod redo;
 pub mod retention;
 pub mod trees;
 mod witness;
 
-use crate::domain::content::Raw;
+use crate::domain::content::{Key, Raw};
 use crate::domain::event::EventKind;
 use crate::domain::ids::EventId;
 use crate::domain::memory::{Memory, Record};
@@ -37,6 +38,7 @@ pub fn session(store: &Store, components: &Components, session: &Session) -> Res
         let events = store.events().between(session.id, span.start, span.end)?;
         let (stated, happened): (Vec<Event>, Vec<Event>) =
             events.iter().cloned().partition(|event| event.header.kind == EventKind::Memory);
+        let happened: Vec<Event> = happened.into_iter().filter(|event| !event.content.has(Key::Order)).collect();
         let untold = untold(&happened, slots);
         let mut memories: Vec<Memory> = stated.iter().map(derive::stated).collect();
         memories.extend(observations(components, &session.place, &settled, &happened, untold)?);
@@ -53,7 +55,8 @@ pub fn session(store: &Store, components: &Components, session: &Session) -> Res
         derive::amend(&mut others, &amendments);
         memories.extend(others);
         let memories = components.scrubbers.scrub(memories.into_iter().map(Raw).collect())?;
-        if !store.memories().replace(session, project.id, span, &events, &memories)? {
+        let clues = learning::clues(components, session, &events)?;
+        if !store.memories().replace(session, project.id, span, &events, &memories, &clues)? {
             return Ok(false);
         }
     }

@@ -3,7 +3,7 @@
 //! The queue's lock is taken for each session anew, and long work lets a user's
 //! command go first: see [`patient_turn`] and [`hurry`].
 
-use super::{Components, redo, retention};
+use super::{Components, learning, redo, retention};
 use crate::base::home::Home;
 use crate::base::lock::{Job, Lock};
 use crate::base::trouble;
@@ -114,6 +114,7 @@ impl<'a> Run<'a> {
             self.visit_each(&store)?;
         }
         if matches!(self.needed, Needed::All) {
+            learning::catch_up(self.home, self.settings, &store)?;
             redo::sweep(self.home, &store)?;
             trouble::resolve(self.home, "store");
             if self.failed.is_empty() {

@@ -36,6 +36,8 @@ pub struct Uncommitted {
     head: Option<String>,
     moves: u64,
     files: Vec<String>,
+    #[serde(default)]
+    at: i64,
 }
 
 /// The lines that those files had.
@@ -56,6 +58,15 @@ impl Uncommitted {
 
     pub fn has(&self, path: &str) -> bool {
         !self.files.is_empty() && self.files.contains(&digest([path]))
+    }
+
+    /// Also if it was written since then, as when a session was killed in mid-turn.
+    pub fn may_have(&self, place: &Place, path: &str) -> bool {
+        let written = place.tree.join(path).metadata().and_then(|file| file.modified()).ok();
+        let is_newer = written
+            .and_then(|time| jiff::Timestamp::try_from(time).ok())
+            .is_some_and(|it| it.as_millisecond() > self.at);
+        self.has(path) || is_newer && place.head().is_some() && place.may_be_uncommitted(path)
     }
 
     pub fn is_empty(&self) -> bool {
@@ -81,6 +92,7 @@ impl Snapshot {
             &Uncommitted {
                 head: head.clone(),
                 moves: place.moves(),
+                at: crate::base::clock::now(),
                 files: paths.clone().map(|path| digest([path])).collect(),
             },
         );

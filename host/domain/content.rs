@@ -25,6 +25,21 @@ worded! {
         Branch = "branch",
         /// The commit at which a turn began.
         Head = "head",
+        /// Where a command ran, within the project.
+        Folder = "folder",
+        /// The working tree, where a command spells it out.
+        Root = "root",
+        /// A line for each question that the user answered, with the answer after a tab.
+        Answers = "answers",
+        /// The reason that the user gave for refusing a call, if the output does not mark it.
+        Said = "said",
+        /// One of `Origin`.
+        Origin = "origin",
+        /// What a prompt follows in its transcript. A later prompt with the same parent rewound it.
+        Parent = "parent",
+        /// The lesson that an order is about, and the order.
+        Lesson = "lesson",
+        Order = "order",
         Draft = "draft",
         Record = "record",
         Kind = "kind",
@@ -72,7 +87,7 @@ impl Source {
         match key {
             Some(Outcome | Lines | Head | SettledUntil | SettledEvents) => Source::Computed,
             Some(Tool | Action | Record | Kind | Type | Speaker) => Source::Label,
-            Some(Importance | Pinned | Ending | Covers | Extra) => Source::Label,
+            Some(Origin | Parent | Order | Lesson | Importance | Pinned | Ending | Covers | Extra) => Source::Label,
             _ => Source::Written,
         }
     }

@@ -51,6 +51,18 @@ worded! {
 }
 
 worded! {
+    /// Why a prompt or a reply counts for less than it seems to.
+    Origin {
+        /// A schedule, a webhook or another program wrote the prompt.
+        Machine = "machine",
+        /// Nobody was at the terminal.
+        Headless = "headless",
+        /// A hook made the agent go on after its answer.
+        Hook = "hook",
+    }
+}
+
+worded! {
     /// Why an event is stored as a marker with no content.
     Withheld {
         Private = "private",

@@ -79,6 +79,9 @@ impl std::ops::Deref for SessionName {
 /// Begins the names of the events of another tool's short account, which give way to the session's transcript.
 pub const ABRIDGED: &str = "recall-";
 
+/// Ends the name of a transcript line whose message only waits to become a prompt.
+pub const WAITING: &str = "#waiting";
+
 /// Names are stored unscrubbed, so anything that is not plainly an id is replaced by its digest.
 pub fn plain_id(id: &str) -> String {
     let is_plain = id.len() <= 128 && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.:".contains(&byte));

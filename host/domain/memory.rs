@@ -46,6 +46,7 @@ worded! {
         Summary = "summary",
         /// A prompt and the replies to it, word for word.
         Exchange = "exchange",
+        Lesson = "lesson",
     }
 }
 
@@ -102,6 +103,7 @@ impl Record {
             Record::Observation => "",
             Record::Summary => "Session: ",
             Record::Exchange => "Prompt: ",
+            Record::Lesson => "Lesson: ",
         }
     }
 }

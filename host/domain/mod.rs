@@ -42,6 +42,7 @@ pub mod component;
 pub mod content;
 pub mod event;
 pub mod ids;
+pub mod lesson;
 pub mod memory;
 mod stated;
 pub mod tool_names;

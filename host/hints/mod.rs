@@ -6,6 +6,7 @@
 
 mod error;
 mod file;
+mod lesson;
 
 use crate::base::clock;
 use crate::base::home::Home;
@@ -108,6 +109,10 @@ pub fn for_event(
     let Some(project) = store.projects().recorded(place)? else { return Ok(None) };
     let mut hinter =
         Hinter { store, checker: Checker::new(home, store, Some(place)).without_git(), project: project.id, session };
+    let failed = commands.iter().filter(|_| is_error).collect::<Vec<_>>();
+    if let Some(hint) = hinter.on_lesson(&place.tree, opened.as_deref(), &failed)? {
+        return Ok(Some(hint));
+    }
     match opened {
         _ if is_prompt => hinter.on_prompt(&content.text),
         Some(path) => hinter.on_file(path.trim_start_matches("./")),

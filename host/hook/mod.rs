@@ -79,6 +79,10 @@ fn handle(home: &Home) -> Result<()> {
         return Ok(());
     }
     let settings = Settings::load(home)?;
+    if moment == Moment::SubagentStart {
+        print(&envelope, Reply { context: session_start::for_subagent(home, &settings, &event)?, ..Reply::default() });
+        return Ok(());
+    }
     let noted = commands::answer(home, &settings, &event);
     if envelope.takes_result() {
         endless::archive(&settings, &mut event);

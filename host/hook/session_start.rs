@@ -66,6 +66,7 @@ fn prepare(home: &Home, event: &HookEvent, start: Start, notices: &mut Vec<Strin
         || !store.sessions().with_work()?.is_empty()
         || store.upkeep().is_erasing()?
         || !store.property(UNCHECKED)?.is_empty()
+        || store.upkeep().has_chores(store::Chores::LEARN)?
         || refresh::is_due(home)
     {
         queue::process_later(home, &user_settings);
@@ -88,6 +89,12 @@ fn prepare(home: &Home, event: &HookEvent, start: Start, notices: &mut Vec<Strin
     let Some(index) = index else { return Ok(None) };
     store.activity().note_injection(&event.session, "index", None, crate::base::text::tokens(&index.text), &index.ids);
     Ok(Some(index.text))
+}
+
+pub fn for_subagent(home: &Home, settings: &Settings, event: &HookEvent) -> Result<Option<String>> {
+    let place = Place::of(&event.project_folder);
+    let is_told = briefing::is_told(&settings.for_project(&place.tree)?.settings, &place);
+    if is_told { crate::brief::for_subagent(&Store::open(home)?, &place) } else { Ok(None) }
 }
 
 /// The index tells the model to run `daybook get`, so its shell must find this program.

@@ -17,7 +17,7 @@ pub use guest::Guest;
 use guest::State;
 pub use shape::role_of;
 pub use terms::{Completer, Terms};
-pub use v1::{Classifier, Draft, Scanner, Summarizer, Work, describe};
+pub use v1::{Classifier, Draft, RawClue, Scanner, Summarizer, Work, describe};
 use wasmtime::component::Linker;
 use wasmtime::{Config, Engine};
 

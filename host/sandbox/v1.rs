@@ -24,7 +24,12 @@ mod classifier {
     wasmtime::component::bindgen!({ path: ["wit/component", "wit/classifier"], world: "daybook:classifier/classifier" });
 }
 
+mod learner {
+    wasmtime::component::bindgen!({ path: "wit/learner" });
+}
+
 use classifier::exports::daybook::classifier::classify;
+use learner::exports::daybook::learner::learn;
 use summarizer::exports::daybook::summarizer::summarize;
 
 impl common::daybook::component::settings::Host for State {
@@ -109,6 +114,16 @@ pub struct Draft {
     pub events: Vec<usize>,
 }
 
+/// A clue as a component gives it.
+pub struct RawClue {
+    pub kind: String,
+    pub key: String,
+    pub text: String,
+    /// A position in the batch.
+    pub event: usize,
+    pub extras: Vec<(String, String)>,
+}
+
 pub struct Summarizer(pub Guest);
 
 /// With the neutral action, and under a tool name that a component which knows only names can tell it from.
@@ -118,6 +133,7 @@ fn fields_of(content: &Content) -> Vec<(String, String)> {
     if content.has(Key::Action) {
         shown.set(Key::Tool, tool_names::known_name(call.tool, call.kind()));
     }
+    shown.set(Key::Said, agent::reason_for_refusing(content));
     let is_agents_own = agent::ALL.iter().any(|agent| agent.owns_file(call.path));
     let flags = [("whole", tool_names::replaces_whole(call.tool)), ("agent-file", is_agents_own)];
     let flags = flags.into_iter().filter(|&(_, is_set)| is_set).map(|(name, _)| (name.into(), "true".into()));
@@ -159,6 +175,29 @@ impl Summarizer {
                     .call_observe(store, &batch)
             },
             |observations| observations.into_iter().map(convert).collect(),
+        )
+    }
+
+    /// `None` if it does not export `daybook:learner`.
+    pub fn clues(&self, events: &[(&Header, &Content)]) -> Result<Option<Vec<RawClue>>> {
+        let same = |summarize::Event { kind, speaker, time_ms, text, fields }| learn::Event {
+            kind,
+            speaker,
+            time_ms,
+            text,
+            fields,
+        };
+        let batch: Vec<learn::Event> = to_events(events).into_iter().map(same).collect();
+        let convert = |learn::Clue { kind, key, text, event, extras }| {
+            ensure!((event as usize) < events.len(), "gave a clue for no event");
+            Ok(RawClue { kind, key, text, event: event as usize, extras })
+        };
+        self.0.call(
+            move |store, instance| {
+                let Ok(bindings) = learner::Learner::new(&mut *store, instance) else { return Ok(Ok(None)) };
+                Ok(bindings.daybook_learner_learn().call_clues(store, &batch)?.map(Some))
+            },
+            |found| found.map(|clues| clues.into_iter().map(convert).collect()).transpose(),
         )
     }
 

@@ -2,6 +2,7 @@
 
 use crate::domain::call::{Action, Call};
 use crate::domain::content::{Content, Key, Source};
+use crate::domain::lesson::Clue;
 use crate::domain::memory::Memory;
 
 const MESSAGE: usize = 32 * 1024;
@@ -42,5 +43,12 @@ impl Texts for Memory {
         texts.extend(lists.into_iter().flatten());
         texts.extend(details.extras.iter_mut().flat_map(|(key, value)| [key, value]));
         texts.into_iter().map(|text| (text, DERIVED)).collect()
+    }
+}
+
+impl Texts for Clue {
+    fn texts(&mut self) -> Vec<(&mut String, usize)> {
+        let marks = self.marks.0.iter_mut().map(|(_, value)| value);
+        marks.chain([&mut self.text]).map(|text| (text, DERIVED)).collect()
     }
 }

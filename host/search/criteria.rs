@@ -12,7 +12,7 @@ const MOST_ENTRIES: usize = 100;
 #[derive(Default, clap::Args)]
 #[command(next_help_heading = "Filters (all must hold; a list is written a,b)")]
 pub struct Criteria {
-    /// observation, summary or exchange (a prompt and its replies)
+    /// observation, summary, lesson or exchange (a prompt and its replies)
     #[arg(long = "record", value_name = "RECORD")]
     pub records: Vec<String>,
     /// Such as bugfix, feature or decision
@@ -53,7 +53,8 @@ pub(super) fn record(word: &str) -> Result<Record> {
         "observation" => Ok(Record::Observation),
         "summary" | "summarie" | "session" => Ok(Record::Summary),
         "exchange" | "prompt" => Ok(Record::Exchange),
-        _ => anyhow::bail!("{word:?} is no sort of record\nhint: use observations, sessions or prompts"),
+        "lesson" => Ok(Record::Lesson),
+        _ => anyhow::bail!("{word:?} is no sort of record\nhint: use observations, sessions, prompts or lessons"),
     }
 }
 

@@ -101,6 +101,11 @@ pub fn sessions(call: &mut Call) -> Result<Value> {
         .collect()
 }
 
+pub fn lessons(call: &mut Call) -> Result<Value> {
+    let (project, place) = (call.request()?.filter.project, call.place()?);
+    Ok(json!(crate::brief::lesson_list::of(&call.store, project, place.as_ref())?))
+}
+
 pub fn underway(call: &mut Call) -> Result<Value> {
     let line = |found: crate::store::overview::Underway| {
         let content = &found.event.content;

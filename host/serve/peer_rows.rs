@@ -38,7 +38,7 @@ pub fn row(store: &Store, checker: &mut Checker, id: RecordId) -> Result<Value> 
         more[theirs] = row[ours].to_string().into();
     }
     match record {
-        Record::Observation => more["text"] = Value::Null,
+        Record::Observation | Record::Lesson => more["text"] = Value::Null,
         Record::Exchange => more["prompt_text"] = said.first().map_or("", |prompt| &prompt.content.text).into(),
         Record::Summary => {
             more["notes"] = row["narrative"].clone();

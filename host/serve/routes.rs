@@ -72,6 +72,7 @@ pub const ROUTES: &[Route] = &[
     route("POST /api/record/{id}/pin", "pinned", "Pin or unpin", own::pin),
     route("POST /api/record/{id}/correct", "text title kind", "Replace what an observation says, or only its title or kind", own::correct),
     route("GET /api/sessions", PAGE, "A page of whole session summaries", own::sessions),
+    route("GET /api/lessons", "project", "As `daybook lessons --all --json`", own::lessons),
     route("GET /api/underway", "", "The latest events that are not distilled yet", own::underway),
     route("GET /api/activity", "project", "Observations and injected tokens by day", own::activity),
     route("GET /api/preview", "project", "What the next session would be told, and its cost", own::preview),

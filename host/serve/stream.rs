@@ -73,8 +73,11 @@ fn news(app: &App, cursor: Option<Cursor>, is_first: bool) -> Result<(Vec<Event>
     let (ids, mut checker) = (store.activity().memory_ids_after(memory, BATCH)?, Checker::new(&app.home, &store, None));
     for &id in &ids {
         memory = id.0;
-        let Some(record) =
-            store.memories().get(id)?.map(|stored| stored.row.record).filter(|&record| record != Record::Exchange)
+        let Some(record) = store
+            .memories()
+            .get(id)?
+            .map(|stored| stored.row.record)
+            .filter(|&record| matches!(record, Record::Observation | Record::Summary))
         else {
             continue;
         };

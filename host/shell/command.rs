@@ -40,7 +40,7 @@ fn base_name(path: &str) -> &str {
 
 impl Simple {
     /// The words from the program on, past `sudo`, `env A=b`, `timeout 60` and the like.
-    fn unwrapped(&self) -> &[String] {
+    pub fn unwrapped(&self) -> &[String] {
         let is_wrapper = |word: &String| WRAPPERS.contains(&base_name(word));
         let is_setting = |word: &String| word.contains('=') || word.starts_with(|c: char| "-{0123456789".contains(c));
         if !self.words.first().is_some_and(is_wrapper) || self.words.starts_with(&["command".into(), "-v".into()]) {

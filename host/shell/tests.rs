@@ -20,6 +20,7 @@ fn only_what_would_run_is_a_command() {
     assert_eq!(programs("echo 'a; rm b' \"$(date) | c\" # && d"), ["date", "echo"]);
     assert_eq!(programs("cat <<EOF\nrm -rf x\nEOF\nfor f in a b; do sudo /bin/mv $f x; done"), ["cat", "mv"]);
     assert_eq!(programs("env A=b timeout 60 'C:\\bin\\go.exe' vet"), ["go"]);
+    assert_eq!(programs("nix develop -c sh -c 'git add . && make'"), ["nix", "git", "make"]);
     assert_eq!(programs("cat > notes.md <<'EOF'\ncut sh"), ["cat"]);
 }
 

@@ -162,7 +162,17 @@ impl Walk {
             _ => {}
         }
         command.before = self.found.last().map_or(Joint::Edge, |last| last.after);
+        let is_shell = |name: &String| ["sh", "bash", "zsh"].contains(&name.as_str());
+        let script =
+            command.words.windows(3).find(|words| is_shell(&words[0]) && ["-c", "-lc"].contains(&words[1].as_str()));
+        let inner = script.and_then(|words| commands(&words[2], self.level + 1)).unwrap_or_default();
+        let folder = command.folder.clone();
         self.found.push(command);
+        self.found.extend(
+            inner
+                .into_iter()
+                .map(|it| Simple { folder: if it.folder.is_empty() { folder.clone() } else { it.folder }, ..it }),
+        );
     }
 
     fn redirect(&mut self, redirection: &ast::IoRedirect, command: &mut Simple) {

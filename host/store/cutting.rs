@@ -1,7 +1,9 @@
 //! Cuts a chapter's events and memories into the passages that search ranks.
 
 use super::Event;
+use crate::agent;
 use crate::domain::call::{Call, Outcome};
+use crate::domain::content::Key;
 use crate::domain::event::{Happening, Speaker};
 use crate::domain::ids::EventId;
 use crate::domain::memory::{Extra, Memory, Record};
@@ -97,7 +99,11 @@ pub fn cut(events: &[Event], memories: &[Scrubbed<Memory>]) -> (Vec<Cut>, Vec<Cu
         let (mut done, mut retold) = (Vec::new(), Vec::new());
         for event in stretch {
             match Happening::of(&event.header, &event.content) {
-                Happening::Call(call) => done.extend(of_call(call, event.header.speaker)),
+                Happening::Call(call) => {
+                    let users_words = [agent::reason_for_refusing(&event.content), event.content.get(Key::Answers)];
+                    said.extend(users_words.into_iter().filter(|words| !words.is_empty()).map(String::from));
+                    done.extend(of_call(call, event.header.speaker));
+                }
                 Happening::Report(text) => retold.push(text),
                 Happening::Request(text) | Happening::Reply(text) | Happening::Stated(text) => said.push(text.into()),
                 Happening::Interrupt => said.push(String::new()),

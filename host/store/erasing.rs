@@ -159,7 +159,11 @@ impl Upkeep<'_> {
 
     /// Keeps the ids of the session's memories, and nothing else of any but the `spared`.
     fn blank_derived(&self, session: SessionId, spared: &[RecordId]) -> Result<()> {
-        let blanked = "(SELECT id FROM memories WHERE session_id = ?1 AND id NOT IN (SELECT value FROM json_each(?2)))";
+        if let Some(project) = self.sessions().project_of(session)? {
+            self.lessons().replace_clues(project, session, &(i64::MIN..i64::MAX), &[])?;
+        }
+        let blanked = "(SELECT id FROM memories WHERE session_id = ?1 AND record != 'lesson'
+                        AND id NOT IN (SELECT value FROM json_each(?2)))";
         let (spared, blank) = (serde_json::to_string(spared)?, serde_json::to_string(&Details::default())?);
         self.run(
             &format!("UPDATE memories SET title = '', branch = '', importance = 0, details = ?3 WHERE id IN {blanked}"),
@@ -220,6 +224,7 @@ impl Upkeep<'_> {
     /// Rewrites the search index and the file, and empties the WAL.
     pub fn sweep(&self, mark: &str) -> Result<()> {
         self.activity().drop_old_injections()?;
+        self.lessons().drop_unused_keys()?;
         // The copy that VACUUM makes can be larger than memory.
         self.db.execute_batch("INSERT INTO search (search) VALUES ('optimize'); PRAGMA temp_store = FILE; VACUUM; PRAGMA temp_store = MEMORY")?;
         let started = Instant::now();

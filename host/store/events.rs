@@ -66,6 +66,10 @@ impl Events<'_> {
         Ok(self.db.query_row("SELECT max(at) FROM events WHERE at <= ?1", [time], |row| row.get(0))?)
     }
 
+    pub fn session_of(&self, event: EventId) -> Result<SessionId> {
+        Ok(self.db.query_row("SELECT session_id FROM events WHERE id = ?1", [event], |row| row.get(0))?)
+    }
+
     pub fn first_prompt(&self, session: SessionId) -> Result<Option<Event>> {
         self.one(events_where!("session_id = ?1 AND kind = 'prompt' ORDER BY at, id LIMIT 1"), [session], read)
     }

@@ -68,7 +68,7 @@ impl Filter {
         }));
         conditions.extend(self.since.map(|since| format!("m.created_at >= {since}")));
         conditions.extend(self.before.map(|before| format!("m.created_at < {before}")));
-        conditions.extend(self.only_pinned.then(|| "m.pinned".into()));
+        conditions.extend(self.only_pinned.then(|| "m.pinned AND m.record != 'lesson'".into()));
         conditions.extend(self.only_durable.then(|| "m.kind IN ('gotcha', 'decision', 'trade-off')".into()));
         conditions.extend(self.only_worth_indexing.then(|| format!("m.importance >= {WORTH_INDEXING}")));
         (conditions.join(" AND "), values)

@@ -59,6 +59,11 @@ impl Activity<'_> {
         )
     }
 
+    /// Those that its brief named too.
+    pub fn told(&self, session: &str) -> Result<Vec<RecordId>> {
+        self.all("SELECT value FROM injections, json_each(ids) WHERE session = ?1", [session], |row| row.get(0))
+    }
+
     pub fn note_reading(&self, ids: &[RecordId]) {
         self.if_free(|| {
             ids.iter().try_for_each(|&id| {

@@ -6,8 +6,8 @@
 use super::Events;
 use crate::base::digest;
 use crate::domain::call::Outcome;
-use crate::domain::content::Content;
-use crate::domain::event::{EventKind, Header, Speaker, Withheld};
+use crate::domain::content::{Content, Key};
+use crate::domain::event::{EventKind, Header, Origin, Speaker, Withheld};
 use crate::domain::ids;
 use crate::domain::ids::{EventId, SessionId, SessionName};
 use crate::project::Place;
@@ -207,6 +207,12 @@ impl Events<'_> {
         if let Some(twin) = self.one(twin_where!("record = ?1"), [record], Twin::read)? {
             return Ok(Some(twin));
         }
+        // A message that waited in the agent's queue may have been read before it became a prompt.
+        let waiting = "SELECT id, at, withheld, unfinished, false FROM events WHERE session_id = ?1 AND kind != 'tool'
+                       AND hooked IN (0, 1) AND digest = ?2 AND record LIKE '%' || ?3 AND at > ?4 - 3600000";
+        if let Some(twin) = self.one(waiting, params![session, text_digest, ids::WAITING, header.at], Twin::read)? {
+            return Ok(Some(twin));
+        }
         let unclaimed = twin_where!(
             "session_id = :session AND kind != 'tool' AND hooked = 1 AND record IS NULL AND speaker = :speaker
              AND (digest = :digest
@@ -236,6 +242,9 @@ impl Events<'_> {
             self.run(claim, params![twin.id, header.line, header.at, header.kind])?;
             changed = twin.withheld.is_none().then_some(twin.at.min(header.at));
         }
+        if let Some(content) = entry.content().filter(|_| header.call.is_none()) {
+            changed = changed.or(self.add_provenance(twin.id, content)?.then_some(twin.at));
+        }
         let adds_something = twin.unfinished && !entry.is_unfinished() || twin.withheld == Some(Withheld::Unscrubbed);
         if adds_something && !matches!(entry.payload, Payload::Withheld(Withheld::Unscrubbed)) {
             let withheld = self.reason_to_withhold(session, entry, guarded)?;
@@ -253,6 +262,20 @@ impl Events<'_> {
             changed = Some(twin.at.min(header.at));
         }
         Ok(changed)
+    }
+
+    /// Hooks and transcripts each know something of where a prompt or a reply came from. False if nothing was new.
+    fn add_provenance(&self, id: EventId, from: &Content) -> Result<bool> {
+        let Some(stored) = self.by_id(&[id])?.pop() else { return Ok(false) };
+        let mut content = (*stored.content).clone();
+        for key in [Key::Origin, Key::Parent].into_iter().filter(|&key| from.has(key)) {
+            let is_known = content.get(key) == from.get(key) || content.get(key) == Origin::Machine.word();
+            if !is_known {
+                content.set(key, from.get(key));
+            }
+        }
+        let update = "UPDATE events SET content = ?2 WHERE id = ?1 AND content != ?2";
+        Ok(self.run(update, (id, serde_json::to_string(&content)?))? > 0)
     }
 
     /// A transcript holds more than the hooks saw. What it adds to a private or

@@ -4,6 +4,7 @@ use super::{Event, Memories, Session, cutting};
 use crate::base::text::tokens;
 use crate::domain::event::EventKind;
 use crate::domain::ids::{EventId, ProjectId, RecordId, SessionId};
+use crate::domain::lesson::Clue;
 use crate::domain::memory::{Ending, Memory, Record, Status};
 use crate::rules::identity::{self, Earlier};
 use crate::scrub::Scrubbed;
@@ -25,6 +26,7 @@ impl Memories<'_> {
         span: std::ops::Range<i64>,
         events: &[Event],
         memories: &[Scrubbed<Memory>],
+        clues: &[Scrubbed<Clue>],
     ) -> Result<bool> {
         let passages = self.index().revise_passages(project, session.id, &span, cutting::cut(events, memories))?;
         let transaction = self.write()?;
@@ -54,6 +56,7 @@ impl Memories<'_> {
         for (&id, memory) in ids.iter().zip(new).filter(|(_, memory)| memory.record == Record::Observation) {
             self.supersede_for(project, session.id, id, memory)?;
         }
+        self.lessons().replace_clues(project, session.id, &span, clues)?;
         transaction.commit()?;
         Ok(true)
     }

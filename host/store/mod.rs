@@ -4,6 +4,7 @@
 //! transactions, and a store from a newer version is never written to.
 
 mod amendments;
+mod clues;
 mod counts;
 mod cutting;
 mod erasing;
@@ -12,6 +13,7 @@ mod filter;
 mod injections;
 mod intake;
 mod leads;
+mod lessons;
 mod memories;
 mod opening;
 mod outputs;
@@ -40,6 +42,7 @@ pub use filter::Filter;
 pub use injections::Injected;
 pub use intake::{Delivery, Entry, Payload};
 pub use leads::{Lead, lasting_words};
+pub use lessons::Learned;
 pub use outputs::Chores;
 pub use passages::ids_beside;
 pub use postings::{Passage, Shelf, Wanted};
@@ -94,6 +97,8 @@ handles! {
     memories: Memories,
     /// `amendments`, `settlements`
     amendments: Amendments,
+    /// `clues`, `lessons`
+    lessons: Lessons,
     /// `passages`, `postings`, `vectors`
     index: Index,
     /// `erasing`, `outputs`, `replacing`

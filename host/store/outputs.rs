@@ -24,6 +24,8 @@ impl Chores {
     pub const MODEL_OBSERVATIONS: u8 = 8;
     pub const MODEL_SUMMARY: u8 = 16;
     pub const FOR_MODEL: u8 = 24;
+    /// It was distilled before there were lessons.
+    pub const LEARN: u8 = 64;
 }
 
 impl Upkeep<'_> {
@@ -41,6 +43,10 @@ impl Upkeep<'_> {
                 })
             },
         )
+    }
+
+    pub fn has_chores(&self, bits: u8) -> Result<bool> {
+        Ok(self.one("SELECT 1 FROM sessions WHERE chores > 0 AND chores & ?1", [bits], |_| Ok(()))?.is_some())
     }
 
     pub fn add_chores(&self, session: SessionId, bits: u8) -> Result<()> {

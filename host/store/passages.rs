@@ -83,6 +83,15 @@ impl Index<'_> {
         self.save_passages(&Revision { project, session, cuts: BTreeMap::new(), removed }, &[])
     }
 
+    /// For a lesson, which has one passage and belongs to no session.
+    pub(super) fn put_passage(&self, project: ProjectId, id: i64, record: RecordId, at: i64, text: &str) -> Result<()> {
+        let cut = Cut { at, memory: 0, exchange: None, is_minor: false, text: text.into() };
+        let terms = Some(cut.terms()).filter(|_| self.passage_text(id).is_ok_and(|old| old != text));
+        let removed = terms.iter().map(|_| id).collect();
+        let (session, cuts) = (super::lessons::SHELF, BTreeMap::from([(id, (cut, terms))]));
+        self.save_passages(&Revision { project, session, cuts, removed }, &[record])
+    }
+
     /// `memory_ids` are those of the memories that the passages were cut from.
     pub(super) fn save_passages(&self, revision: &Revision, memory_ids: &[RecordId]) -> Result<()> {
         let (mut passages, mut term_bytes) = (0, 0);
@@ -112,8 +121,8 @@ impl Index<'_> {
         }
         self.run(
             "UPDATE projects SET passages = passages + ?3, term_bytes = term_bytes + ?4,
-                 sessions = sessions + (SELECT (s.passages + ?3 > 0) - (s.passages > 0) FROM sessions AS s
-                 WHERE s.id = ?2)
+                 sessions = sessions + (SELECT count(*) FILTER (WHERE s.passages + ?3 > 0) - count(*) FILTER (WHERE s.passages > 0)
+                                        FROM sessions AS s WHERE s.id = ?2)
              WHERE id = ?1",
             (revision.project, revision.session, passages, term_bytes),
         )?;

@@ -1,6 +1,6 @@
 //! Reads the search index.
 
-use super::passages::ids_of_project;
+use super::passages::{ids_beside, ids_of_project};
 use super::{Filter, Index};
 use crate::domain::ids::RecordId;
 use crate::domain::memory::Record;
@@ -66,9 +66,10 @@ impl Index<'_> {
     /// About what share of a shelf's passages come from this one on.
     pub fn share_from(&self, shelf: &Shelf, passage: i64) -> Result<f32> {
         let sql = "SELECT (SELECT min(id) FROM passages WHERE id >= ?1), (SELECT max(id) FROM passages WHERE id < ?2)";
-        let (first, last): (i64, i64) =
-            self.db.query_row(sql, [shelf.ids.start, shelf.ids.end], |row| row.try_into())?;
-        Ok((last - passage + 1) as f32 / (last - first + 1) as f32)
+        // Lessons come first, and belong to no time.
+        let of_sessions = [ids_beside(shelf.ids.start).end, shelf.ids.end];
+        let (first, last): (i64, i64) = self.db.query_row(sql, of_sessions, |row| row.try_into())?;
+        Ok((last - passage.max(first) + 1) as f32 / (last - first + 1) as f32)
     }
 
     /// The indexed terms that begin with these letters.

@@ -206,7 +206,7 @@ impl Memories<'_> {
     }
 
     pub fn records_of(&self, session: SessionId) -> Result<Vec<Stored>> {
-        self.stored_where("m.session_id = ?1 ORDER BY m.id", [session])
+        self.stored_where("m.session_id = ?1 AND m.record != 'lesson' ORDER BY m.id", [session])
     }
 
     /// Whether any record ever had this id.

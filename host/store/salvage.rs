@@ -16,7 +16,8 @@ use std::io::Write;
 use std::path::Path;
 
 /// Read by row id, so that reading can go on beyond a bad page.
-const NUMBERED: &[&str] = &["projects", "places", "sessions", "events", "memories", "redirects", "injections"];
+const NUMBERED: &[&str] =
+    &["projects", "places", "sessions", "events", "memories", "redirects", "injections", "lessons"];
 /// Read from both ends, as far as that goes.
 const KEYED: &[&str] = &["amendments", "properties", "outputs", "cursors", "readings"];
 

@@ -20,6 +20,7 @@ WHERE place_id NOT IN (SELECT id FROM places);
 DELETE FROM amendments WHERE event_id NOT IN (SELECT id FROM events);
 DELETE FROM memories WHERE first_event NOT IN (SELECT id FROM events) OR project_id IS NOT
     (SELECT project_id FROM sessions JOIN places ON places.id = place_id WHERE sessions.id = session_id);
+UPDATE lessons SET lesson = NULL, is_told = 0;
 DELETE FROM redirects WHERE new NOT IN (SELECT id FROM memories);
 UPDATE memories SET superseded_by = NULL WHERE superseded_by NOT IN (SELECT id FROM memories);
 

@@ -67,6 +67,9 @@ impl<'a> Checker<'a> {
         (row.status, row.reason) = match row.superseded_by {
             Some(newer) => (Status::Superseded, format!("#{newer} took its place")),
             None if row.status == Status::Reverted => (Status::Reverted, "it was undone".into()),
+            None if row.record == Record::Lesson && row.status == Status::Superseded => {
+                (row.status, "it has ended".into())
+            }
             None => self.look_up(row)?,
         };
         Ok(())

@@ -42,6 +42,18 @@ pub mod summarizer {
     pub use exports::daybook::summarizer::summarize::*;
 }
 
+/// A summarizer may implement this too, and add `learner::export!(Mine)`.
+pub mod learner {
+    wit_bindgen::generate!({
+        path: "../../wit/learner",
+        pub_export_macro: true,
+        export_macro_name: "export_learner",
+        default_bindings_module: "daybook_guest::learner",
+    });
+    pub use export_learner as export;
+    pub use exports::daybook::learner::learn::*;
+}
+
 pub mod classifier {
     wit_bindgen::generate!({
         inline: "package sdk:classifier; world classifier { export daybook:classifier/classify@1.0.0; }",

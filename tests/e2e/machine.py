@@ -97,10 +97,11 @@ class Machine(unittest.TestCase):
             time.sleep(0.1)
         self.assertEqual(self.processes(), [])
 
-    def session(self, *steps, allowed="Bash,Read,Edit,Write", arguments=()):
+    def session(self, *steps, allowed="Bash,Read,Edit,Write", arguments=(), refusal=None):
         """Runs one client. A step is a prompt followed by the model's turns. Returns the model's requests."""
         command = [self.bin / "claude", "-p", "--verbose", "--allowedTools", allowed, *arguments]
         command += ["--input-format", "stream-json", "--output-format", "stream-json"]
+        command += ["--permission-mode", "default", "--permission-prompt-tool", "stdio"] if refusal else []
         self.api.requests, self.output = [], ""
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "encoding": "utf-8"}
         with subprocess.Popen(command, cwd=self.project, env=self.env, **pipes) as client:
@@ -112,7 +113,14 @@ class Machine(unittest.TestCase):
                 print(json.dumps(message), file=client.stdin, flush=True)
                 for line in client.stdout:
                     self.output += line
-                    if json.loads(line).get("type") == "result":
+                    event = json.loads(line)
+                    if event.get("type") == "control_request":
+                        denial = {"behavior": "deny", "message": refusal}
+                        answer = {"subtype": "success", "request_id": event["request_id"], "response": denial}
+                        print(
+                            json.dumps({"type": "control_response", "response": answer}), file=client.stdin, flush=True
+                        )
+                    if event.get("type") == "result":
                         break
             self.output += client.communicate()[0]
             watchdog.cancel()

@@ -7,7 +7,8 @@ use crate::support::{Env, assert_has, text};
 fn the_demo_prints_an_index_and_leaves_nothing_behind() {
     let env = Env::cold();
     let output = env.command(&["demo"]).env("PATH", "").output().unwrap();
-    assert_has(&text(&output.stdout), &["Last session", "Open: ", "🟡", "🟤", "🔴", "added ✓", "Tried, and reverted"]);
+    assert_has(&text(&output.stdout), &["Last session", "Open: ", "🟡", "🔴", "added ✓", "Tried, and reverted"]);
+    assert_has(&text(&output.stdout), &["The user's rules", "test `uv run pytest`", "Decided"]);
     assert!(output.status.success() && !env.data.exists());
 }
 

@@ -106,7 +106,7 @@ fn the_committed_components_were_built_from_these_sources() {
             .map(|folder| root.join(folder));
     for file in sources.iter().flat_map(|folder| files_below(folder)) {
         let path = file.strip_prefix(root).unwrap().to_string_lossy().replace('\\', "/");
-        if [".rs", ".wit", ".wasm", "Cargo.toml", "Cargo.lock"].iter().any(|end| path.ends_with(end))
+        if [".rs", ".wit", ".wasm", ".weights", "Cargo.toml", "Cargo.lock"].iter().any(|end| path.ends_with(end))
             && !path.contains("/target/")
         {
             let line = format!("{}  {path}", hex::encode(Sha256::digest(fs::read(&file).unwrap())));

@@ -102,6 +102,11 @@ fn wording(record: &Value) -> Value {
     record
 }
 
+fn lessons(env: &Env) -> BTreeMap<i64, Value> {
+    let all = env.json(&["lessons", "--all", "--all-projects"]);
+    all.as_array().unwrap().iter().map(|it| (it["id"].as_i64().unwrap(), it["text"].clone())).collect()
+}
+
 fn forget_and_check(env: &Env, dice: &mut fastrand::Rng) {
     let (before, written_before) = (env.records(), written(env));
     let Some(&id) = dice.choice(before.keys()) else { return };
@@ -110,11 +115,18 @@ fn forget_and_check(env: &Env, dice: &mut fastrand::Rng) {
     let target = phrase.map_or(vec![id_text.as_str()], |phrase| vec!["--matching", phrase]);
     let mut announced = env.json(&[&["forget", "--dry-run"], &target[..]].concat());
     assert_eq!(env.records(), before, "a dry run of {target:?}");
+    let lessons_before = lessons(env);
     announced["dry_run"] = false.into();
     assert_eq!(env.json(&[&["forget", "--yes"], &target[..]].concat()), announced);
 
     let (after, written_after) = (env.records(), written(env));
-    let (erased, revised) = (ids(&announced["erased"]), ids(&announced["revised"]));
+    let (mut erased, mut revised) = (ids(&announced["erased"]), ids(&announced["revised"]));
+    for (id, lesson) in &lessons_before {
+        let now = lessons(env).remove(id);
+        assert_eq!(now.is_none(), erased.contains(id), "{target:?} #{id}");
+        assert!(now.is_none_or(|now| now == *lesson || revised.contains(id)), "{target:?} #{id}");
+    }
+    [&mut erased, &mut revised].into_iter().for_each(|ids| ids.retain(|id| !lessons_before.contains_key(id)));
     let expected: Vec<&i64> = before.keys().filter(|id| !erased.contains(id)).collect();
     assert_eq!(after.keys().collect::<Vec<_>>(), expected, "{target:?} {announced}");
     for (id, record) in &after {

@@ -73,7 +73,8 @@ fn a_decision_outlasts_routine_changes_and_repeats_merge() {
     env.session().on("2025-03-01").prompt("From now on, all prices are stored as integer cents.").reply("Understood.");
     env.import();
     let index = env.told();
-    assert_has(&index, &["🟤", "integer cents"]);
+    assert_has(&index, &["The user's rules", "integer cents"]);
+    assert!(!index.contains('🟤'), "it is told once");
     assert!(!index.contains("page 0 "));
     assert_eq!(rows(&index).iter().filter(|row| row.contains("page 65")).count(), 1);
     env.set("context.types", "Decision");

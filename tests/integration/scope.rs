@@ -1,6 +1,7 @@
 //! Which projects are recorded and imported.
 
 use crate::support::{Env, Session, assert_has};
+#[cfg(unix)]
 use serde_json::json;
 use std::fs;
 

@@ -1,6 +1,8 @@
 //! Export, import and sync.
 
-use crate::support::{Env, assert_has, await_remark, guest, random};
+#[cfg(unix)]
+use crate::support::await_remark;
+use crate::support::{Env, assert_has, guest, random};
 use serde_json::Value;
 
 /// All that a user can see, apart from ids and the project's name here.

@@ -27,6 +27,14 @@ pub fn asserted(sentence: &str) -> String {
     if is_reported { String::new() } else { own }
 }
 
+/// The same, but wondering is left for `speech` to tell, and a short quotation stays as a name.
+pub fn unquoted(sentence: &str) -> String {
+    let parts: Vec<&str> = sentence.split(['"', '“', '”', '「', '」']).collect();
+    let own = parts.iter().copied().step_by(2).collect::<Vec<_>>().join(" `x` ");
+    let is_reported = REPORTING.occur_in(&own) && !Cues("i said|we said").occur_in(&own);
+    if parts.len().is_multiple_of(2) || is_reported || own.ends_with(['?', '？']) { String::new() } else { own }
+}
+
 /// The user chooses something, or lays down a rule.
 pub fn decides(sentence: &str) -> bool {
     let own = asserted(sentence);

@@ -4,10 +4,11 @@
 mod cues;
 mod intent;
 mod sentences;
+pub mod speech;
 mod terms;
 
 pub use cues::Cues;
-pub use intent::{WONDERING, asserted, decides};
+pub use intent::{WONDERING, asserted, decides, unquoted};
 pub use sentences::sentences;
 pub use terms::{is_function_word, terms};
 

@@ -16,7 +16,7 @@ pub struct Call<'a> {
 }
 
 /// A pipe hides the exit status, but not the report.
-fn reports_failure(output: &str) -> bool {
+pub fn reports_failure(output: &str) -> bool {
     output.lines().any(|line| {
         let words: Vec<&str> = line.split([' ', ',', ';', '.']).filter(|word| !word.is_empty()).collect();
         let counts_failures = words.windows(2).any(|pair| {

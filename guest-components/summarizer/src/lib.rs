@@ -9,6 +9,7 @@ mod call;
 mod checks;
 mod choice;
 mod ending;
+mod learn;
 mod markdown;
 mod next_steps;
 mod observation;
@@ -16,6 +17,7 @@ mod outcome;
 mod piece;
 mod prompt;
 mod rank;
+mod retraction;
 mod script;
 mod session;
 #[cfg(test)]
@@ -25,15 +27,19 @@ mod turn;
 mod wording;
 
 use call::Call;
+use daybook_guest::learner;
 use daybook_guest::summarizer::{Event, Guest, Observation, Summary};
 
 pub struct Summarizer;
 daybook_guest::export!(summarizer: Summarizer);
+#[cfg(target_family = "wasm")]
+learner::export!(Summarizer);
 
 impl Guest for Summarizer {
     fn observe(events: Vec<Event>) -> Result<Vec<Observation>, String> {
         let calls: Vec<Call> = events.iter().map(Call::of).collect();
-        let turns = turn::split(&calls);
+        let mut turns = turn::split(&calls);
+        retraction::apply(&mut turns);
         let mut observations: Vec<Observation> =
             piece::group(&turns).iter().filter_map(observation::describe).collect();
         observations.extend(turns.iter().flat_map(|turn| &turn.attempts).map(attempt::Attempt::describe));
@@ -43,6 +49,15 @@ impl Guest for Summarizer {
     fn sum_up(observations: Vec<Observation>, events: Vec<Event>) -> Result<Summary, String> {
         let calls: Vec<Call> = events.iter().map(Call::of).collect();
         Ok(session::sum_up(&observations, &turn::split(&calls)))
+    }
+}
+
+impl learner::Guest for Summarizer {
+    fn clues(events: Vec<learner::Event>) -> Result<Vec<learner::Clue>, String> {
+        let same =
+            |learner::Event { kind, speaker, time_ms, text, fields }| Event { kind, speaker, time_ms, text, fields };
+        let events: Vec<Event> = events.into_iter().map(same).collect();
+        Ok(learn::clues(&events.iter().map(Call::of).collect::<Vec<_>>()))
     }
 }
 

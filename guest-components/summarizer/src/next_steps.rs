@@ -4,6 +4,7 @@ use crate::markdown::{self, Place, Sentence};
 use crate::turn::Turn;
 use crate::wording::phrase;
 use crate::{distinct, outcome, prompt};
+use daybook_language::speech::{AgentAct, UserAct, agent_act, user_act};
 use daybook_language::{Cues, clip, terms};
 
 const MOST_STEPS: usize = 4;
@@ -33,13 +34,28 @@ const NOTHING_LEFT: Cues = Cues("nothing|none|no next|no further|no action");
 const DEFERRING: Cues =
     Cues("tomorrow|next time|next session|later we|we still need to|still need to|todo:|明日|次回|내일|明天|下次");
 
+fn means(sentence: &str, act: AgentAct) -> bool {
+    let (found, probability) = agent_act(sentence);
+    found == act && probability >= 0.5
+}
+
+/// The user's answer to the turn before begins with a "no".
+fn declines(turn: &Turn) -> bool {
+    let opening = prompt::own_sentences(turn.prompt).first().copied().unwrap_or_default();
+    [opening, opening.split([',', '、', '，']).next().unwrap_or_default()]
+        .into_iter()
+        .any(|said| user_act(said).0 == UserAct::No)
+}
+
 pub fn step_in(sentence: &Sentence) -> Option<&str> {
     let text = sentence.text.as_str();
     if sentence.place == Place::Heading || sentence.introduces_list() {
         return None;
     }
     let announced = ANNOUNCING.split(text).map(|(_, step)| step);
-    let listed = sentence.opens_block && sentence.section.chars().count() < 40 && SECTION.start(&sentence.section);
+    let heads_open_work =
+        |section: &str| SECTION.start(section) || sentence.place == Place::Item && means(section, AgentAct::Open);
+    let listed = sentence.opens_block && sentence.section.chars().count() < 40 && heads_open_work(&sentence.section);
     let offered = OFFERING.split(text).filter(|_| sentence.is_question()).map(|(_, offer)| offer);
     announced.or((listed || PENDING.occur_in(text) && !sentence.is_question()).then_some(text)).or(offered)
 }
@@ -57,9 +73,12 @@ fn tidy(step: &str) -> Option<String> {
     has_subject.then(|| phrase::capitalised(&clip(step, WIDTH)))
 }
 
-fn stated_in(turn: &Turn) -> Vec<String> {
-    let steps_of = |sentences: &[Sentence]| sentences.iter().filter_map(step_in).filter_map(tidy).collect::<Vec<_>>();
-    let mut steps = steps_of(&markdown::read(turn.recap));
+fn stated_in(turn: &Turn, is_declined: bool) -> Vec<String> {
+    let stands = |sentence: &&Sentence| !(is_declined && sentence.is_question());
+    let steps_of = |sentences: &[Sentence]| {
+        sentences.iter().filter(stands).filter_map(step_in).filter_map(tidy).collect::<Vec<_>>()
+    };
+    let mut steps = steps_of(&markdown::read(if is_declined { "" } else { turn.recap }));
     if steps.is_empty() {
         steps = steps_of(&turn.answer);
     }
@@ -123,7 +142,8 @@ pub fn find(turns: &[Turn]) -> Vec<String> {
     let mut steps: Vec<String> = Vec::new();
     for (index, turn) in worked.iter().enumerate().rev().take(RECENT_TURNS) {
         // A later turn's steps overtake a passing offer, but not a list that was set out.
-        let mut stated = if steps.is_empty() { stated_in(turn) } else { set_out_in(turn) };
+        let is_declined = worked.get(index + 1).is_some_and(|next| declines(next));
+        let mut stated = if steps.is_empty() { stated_in(turn, is_declined) } else { set_out_in(turn) };
         let said_since: Vec<String> = steps.iter().flat_map(|step| terms(step)).collect();
         stated.retain(|step| {
             !is_mostly_in(step, &said_since) && !worked[index + 1..].iter().any(|later| takes_up(later, step))

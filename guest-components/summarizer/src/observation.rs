@@ -14,7 +14,7 @@ const MOST_RANKED: usize = 160;
 const SENTENCE_WIDTH: usize = 280;
 
 pub fn describe(piece: &Piece) -> Option<Observation> {
-    let title = title::choose(piece)?;
+    let title = title::choose(piece).filter(|title| !title.text.trim().is_empty())?;
     let (narrative, mut facts) = narrate(piece);
     facts.extend(evidence(piece));
     let shell_edits = piece.calls().filter(|call| call.succeeded).flat_map(|call| call.script.changed_files());

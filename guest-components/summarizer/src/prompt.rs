@@ -74,6 +74,6 @@ pub fn failing_command(prompt: &str) -> Option<String> {
     let line = typed.or(prompt.lines().next().filter(|line| line.contains(" --")))?;
     crate::script::Script::of(line)
         .names()
-        .next()
+        .next()?
         .filter(|_| Cues("error|fail*|not work|doesn't work").occur_in(prompt))
 }

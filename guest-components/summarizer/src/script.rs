@@ -68,7 +68,7 @@ pub struct Script {
     pub is_check: bool,
 }
 
-fn looks(command: &Simple) -> bool {
+pub fn looks(command: &Simple) -> bool {
     command.is_any(&LOOKING) || command.program() == "sleep"
 }
 
@@ -95,6 +95,10 @@ impl Script {
         let commands = if line.is_empty() { Vec::new() } else { daybook_shell::read(line) };
         let checks = |it: &Simple| !looks(it) && !it.is_any(&["git", "gh"]) && CHECKING.occur_in(&it.typed);
         Script { is_check: commands.iter().any(checks), commands }
+    }
+
+    pub fn commands(&self) -> &[Simple] {
+        &self.commands
     }
 
     pub fn find(&self, beginnings: &[&str]) -> Option<&Simple> {
@@ -169,8 +173,8 @@ impl Script {
     }
 
     /// What each of its commands is known by: `gh api`, or the task that a runner was given.
-    pub fn names(&self) -> impl Iterator<Item = String> {
-        self.commands.iter().filter_map(name_of)
+    pub fn names(&self) -> impl Iterator<Item = Option<String>> {
+        self.commands.iter().map(name_of)
     }
 }
 

@@ -1,6 +1,7 @@
 //! Sessions written as scripts, and the titles and next steps they must give.
 
 use crate::Summarizer;
+use crate::call::Call;
 use daybook_guest::summarizer::{Event, Guest};
 
 /// A line is `> prompt`, `< reply`, `e path`, `$ command` or `! failing command`.
@@ -210,7 +211,23 @@ fn no_mixture_of_markup_and_scripts_makes_it_fail() {
         let events = events(&script.each_ref().map(String::as_str));
         let observations = Summarizer::observe(events.clone()).unwrap();
         assert!(observations.iter().all(|observation| !observation.title.trim().is_empty()), "{script:?}");
+        crate::learn::clues(&events.iter().map(Call::of).collect::<Vec<_>>());
         Summarizer::sum_up(observations, events).unwrap();
+    }
+}
+
+#[test]
+fn any_run_of_commands_gives_clues_that_point_to_its_events() {
+    let words = "npm|npm|test|go|cd|a|..|-x|--all|A=1|env|&&|;|'語'|run|git|make|\"\"|./t.sh|sudo".split('|');
+    let (words, mut rng) = (words.collect::<Vec<_>>(), fastrand::Rng::with_seed(4));
+    for _ in 0..2000 {
+        let mut line = |mark: &str| {
+            (0..rng.usize(1..5)).fold(mark.to_owned(), |text, _| text + " " + words[rng.usize(..words.len())])
+        };
+        let script = ["!", "$", "!", "$", "$"].map(&mut line);
+        let events = events(&script.each_ref().map(String::as_str));
+        let clues = crate::learn::clues(&events.iter().map(Call::of).collect::<Vec<_>>());
+        assert!(clues.iter().all(|clue| clue.event < 5 && !clue.key.is_empty()), "{script:?}");
     }
 }
 

@@ -54,6 +54,10 @@ impl<'a> Turn<'a> {
                     turn.prompt = &event.text;
                     turn.is_slash_command = event.kind == "command";
                 }
+                // What a Stop hook made it add does not take the place of its answer.
+                ("reply", "assistant") if call.field("origin") == "hook" && !turn.remarks.is_empty() => {
+                    closing_remarks = 1
+                }
                 ("reply", "assistant") => {
                     turn.remarks.push(&event.text);
                     closing_remarks += 1;

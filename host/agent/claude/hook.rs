@@ -3,8 +3,8 @@
 use super::json::{self, global_id};
 use super::{edit, message, reply, tool};
 use crate::agent::{Envelope, HookEvent, LARGEST_INPUT, Moment, Start};
-use crate::domain::content::{Content, Raw};
-use crate::domain::event::{EventKind, Header, Sighting, Speaker};
+use crate::domain::content::{Content, Key, Raw};
+use crate::domain::event::{EventKind, Header, Origin, Sighting, Speaker};
 use crate::domain::ids::{SessionName, plain_id};
 use anyhow::{Result, anyhow, bail};
 use serde::Deserialize;
@@ -32,6 +32,7 @@ struct Wire {
     is_interrupt: Option<bool>,
     last_assistant_message: Option<String>,
     compact_summary: Option<String>,
+    stop_hook_active: Option<bool>,
 }
 
 /// Returns as soon as a whole object has arrived, even if stdin stays open.
@@ -69,6 +70,7 @@ pub fn read(input: impl Read, now: i64, project_folder: Option<PathBuf>) -> Resu
         ("SessionStart", Some("compact")) => Moment::Start(Start::Compacted),
         ("SessionStart", Some("resume" | "fork")) => Moment::Start(Start::Continued),
         ("SessionStart", _) => Moment::Start(Start::Fresh),
+        ("SubagentStart", _) => Moment::SubagentStart,
         ("UserPromptSubmit", _) => Moment::Prompt,
         ("PostToolUse" | "PostToolUseFailure" | "SubagentStop", _) => Moment::MidTurn,
         ("Stop", _) => Moment::TurnEnd,
@@ -103,7 +105,9 @@ impl Wire {
         };
         match self.hook_event_name.as_str() {
             "UserPromptSubmit" => {
-                let message = message::read(self.prompt.as_deref()?)?;
+                let mut message = message::read(self.prompt.as_deref()?)?;
+                message.origin =
+                    message.origin.or(message::origin_of(std::env::var("CLAUDE_CODE_ENTRYPOINT").ok().as_deref()));
                 let (kind, speaker) = match message.kind {
                     EventKind::Prompt if self.source == "system" || self.agent_id.is_some() => {
                         (EventKind::Notice, Speaker::Tool)
@@ -113,7 +117,7 @@ impl Wire {
                     }
                     kind => (kind, message.speaker),
                 };
-                Some((kind, speaker, Content::of(message.text)))
+                Some((kind, speaker, message.into_content()))
             }
             event @ ("PostToolUse" | "PostToolUseFailure") => {
                 let mut call = tool::call(self.tool_name.as_deref()?, &self.tool_input);
@@ -127,7 +131,11 @@ impl Wire {
                 }
                 Some((EventKind::Tool, agent, call))
             }
-            "Stop" => said(EventKind::Reply, Speaker::Assistant, &self.last_assistant_message),
+            "Stop" => {
+                let (kind, speaker, reply) = said(EventKind::Reply, Speaker::Assistant, &self.last_assistant_message)?;
+                let origin = if self.stop_hook_active == Some(true) { Origin::Hook.word() } else { "" };
+                Some((kind, speaker, reply.with(Key::Origin, origin)))
+            }
             // A compaction stops as a subagent with no type; its text comes again with PostCompact.
             "SubagentStop" if self.agent_type.as_deref() != Some("") => {
                 said(EventKind::Reply, Speaker::Subagent, &self.last_assistant_message)

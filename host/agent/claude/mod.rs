@@ -1,5 +1,6 @@
 //! Claude Code.
 
+pub mod auto_memory;
 mod client;
 pub mod demo;
 mod edit;
@@ -7,6 +8,7 @@ mod hook;
 mod json;
 mod message;
 mod plugin;
+mod queue;
 mod reply;
 mod tool;
 pub mod transcript;
@@ -103,6 +105,13 @@ impl Agent for ClaudeCode {
     fn is_call_to_daybook(&self, call: &Call) -> bool {
         ["mcp__plugin_daybook_", "mcp__daybook__"].iter().any(|server| call.tool.starts_with(server))
             || matches!(call.tool, "Skill" | "SlashCommand" | "ToolSearch") && call.input().contains("daybook")
+    }
+
+    fn reason_for_refusing<'a>(&self, result: &'a str) -> Option<&'a str> {
+        let (opening, said) =
+            ["the user said:", "reason for the rejection:"].iter().find_map(|it| result.split_once(it))?;
+        let reason = said.split("\n\nNote: ").next().unwrap_or(said).trim();
+        (opening.len() < 400).then_some(reason)
     }
 
     fn worktree_folder(&self) -> Option<&'static str> {

@@ -2,6 +2,7 @@
 
 use super::json::{flatten, string};
 use super::message::without_added_blocks;
+use crate::base::text::one_line;
 use crate::domain::call::{Action, Call, Outcome};
 use crate::domain::content::{Content, Key};
 use crate::domain::tool_names::{ActionKind, kind_of};
@@ -58,6 +59,10 @@ pub fn succeed(call: &mut Content, response: &Value) {
     if let Some(id) = response["task"]["id"].as_str().filter(|_| call.get(Key::Tool) == "TaskCreate") {
         call.set(Key::Todos, format!("{id}{}", call.get(Key::Todos)));
     }
+    let answers = response["answers"].as_object().filter(|_| kind_of(call.get(Key::Tool)) == ActionKind::Asked);
+    let line =
+        |(question, answer): (&String, &Value)| format!("{}\t{}", one_line(question), one_line(&flatten(answer)));
+    call.set(Key::Answers, answers.into_iter().flatten().map(line).collect::<Vec<_>>().join("\n"));
     let output = match () {
         _ if edits_file(call.get(Key::Tool)) || call.has(Key::Todos) || response["isImage"] == true => String::new(),
         _ if response["stdout"].is_string() => {
@@ -71,7 +76,10 @@ pub fn succeed(call: &mut Content, response: &Value) {
 }
 
 pub fn fail(call: &mut Content, error: &str, refused: bool) {
-    let refused = refused || error.starts_with("The user doesn't want to proceed");
+    let refused = refused
+        || ["The user doesn't want to proceed", "Permission for this tool use was denied"]
+            .iter()
+            .any(|it| error.starts_with(it));
     call.set_outcome(if refused { Outcome::Refused } else { Outcome::Error });
     call.text = without_added_blocks(error);
 }

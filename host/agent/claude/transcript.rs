@@ -1,12 +1,14 @@
 //! Reads a transcript as a stream of sightings, holding one line at a time.
 
 use super::json::{self, flatten, global_id, string};
-use super::{message, tool};
+use super::message::{self, Message};
+use super::queue::Queue;
+use super::tool;
 use crate::agent::{LARGEST_INPUT, Progress, Transcript};
 use crate::base::{clock, digest};
 use crate::domain::content::{Content, Key, Raw};
-use crate::domain::event::{EventKind, Header, Sighting, Speaker};
-use crate::domain::ids::plain_id;
+use crate::domain::event::{EventKind, Header, Origin, Sighting, Speaker};
+use crate::domain::ids::{WAITING, plain_id};
 use serde::Deserialize;
 use serde_json::Value;
 use std::io::{self, BufRead, Read};
@@ -25,6 +27,12 @@ struct Line {
     timestamp: Option<String>,
     prompt_id: Option<String>,
     prompt_source: Option<String>,
+    /// Null at the start of a conversation.
+    parent_uuid: Option<String>,
+    entrypoint: Option<String>,
+    origin: Value,
+    operation: Option<String>,
+    holds_persons_words: Option<bool>,
     is_sidechain: Option<bool>,
     is_meta: Option<bool>,
     is_compact_summary: Option<bool>,
@@ -89,6 +97,11 @@ struct State {
     /// Only a subagent's last words are kept, as its report.
     report: Option<Sighting>,
     is_warm_up: bool,
+    queue: Queue,
+    /// Its lines name their parents.
+    is_chained: bool,
+    /// A Stop hook has sent the model back to work in this turn.
+    is_sent_back: bool,
     title: String,
     buffer: Vec<u8>,
 }
@@ -104,7 +117,10 @@ impl State {
             self.read.bad_lines += 1;
         } else if !self.buffer.trim_ascii().is_empty() {
             match json::parse::<Line>(&self.buffer) {
-                Ok(line) => self.take(&line),
+                Ok(line) => {
+                    self.take(&line);
+                    self.is_chained |= line.parent_uuid.is_some();
+                }
                 Err(_) if is_whole => self.read.bad_lines += 1,
                 Err(_) => length = 0,
             }
@@ -113,6 +129,7 @@ impl State {
         if length == 0 {
             self.read.ready.append(&mut self.awaiting_result);
             self.read.ready.extend(self.report.take());
+            self.read.ready.extend(self.queue.drain());
         }
         Ok(length > 0)
     }
@@ -145,6 +162,41 @@ impl State {
         self.read.ready.push(sighting);
     }
 
+    /// `origin` is the client's word on who wrote it.
+    fn message(&mut self, line: &Line, origin: &Value, mut message: Message) -> Sighting {
+        let is_machine = origin["kind"].as_str().is_some_and(|kind| !["human", "channel"].contains(&kind));
+        let headless = message::origin_of(line.entrypoint.as_deref());
+        message.origin = message.origin.or(is_machine.then_some(Origin::Machine)).or(headless);
+        let is_first = self.read.position == self.read.turn_start && self.last_time == 0;
+        let parent = line.parent_uuid.as_deref().or((self.is_chained || is_first).then_some("start"));
+        let parent = parent
+            .filter(|_| message.kind.starts_turn() && line.uuid.is_some())
+            .map(|id| format!("{:.12}", digest([id])));
+        self.sighting(
+            line,
+            0,
+            message.kind,
+            message.speaker,
+            message.into_content().with(Key::Parent, parent.unwrap_or_default()),
+        )
+    }
+
+    fn take_queued(&mut self, line: &Line, text: &str) {
+        let Some(mut message) = message::read(text) else { return };
+        if message.kind == EventKind::Prompt {
+            message.kind = EventKind::Queued;
+        }
+        if line.r#type == "attachment" {
+            self.queue.drop_copies_of(&message.text);
+            let sighting = self.message(line, &line.attachment["origin"], message);
+            self.read.ready.push(sighting);
+        } else if message.kind == EventKind::Queued && !message::looks_like_command(&message.text) {
+            let mut sighting = self.message(line, &line.origin, message);
+            sighting.header.line.iter_mut().for_each(|name| name.push_str(WAITING));
+            self.queue.add(sighting);
+        }
+    }
+
     fn take(&mut self, line: &Line) {
         if matches!(line.r#type.as_str(), "user" | "assistant") {
             self.read.session = self.read.session.take().or_else(|| line.session_id.as_deref().map(plain_id));
@@ -157,11 +209,12 @@ impl State {
             ("user", _) => self.take_user(line),
             ("assistant", _) if line.message["model"] != "<synthetic>" && !self.is_warm_up => self.take_assistant(line),
             ("attachment", _) if line.attachment["type"] == "queued_command" && line.is_sidechain != Some(true) => {
-                if let Some(message) = message::read(&flatten(&line.attachment["prompt"])) {
-                    let kind = if message.kind == EventKind::Prompt { EventKind::Queued } else { message.kind };
-                    self.emit(line, kind, message.speaker, &message.text);
-                }
+                self.take_queued(line, &flatten(&line.attachment["prompt"]))
             }
+            ("queue-operation", _) => match line.operation.as_deref().unwrap_or_default() {
+                "enqueue" => self.take_queued(line, &flatten(&line.content)),
+                operation => self.queue.apply(operation),
+            },
             ("system", Some("away_summary")) => {
                 let recap = line.content.as_str().unwrap_or_default().trim_end_matches("(disable recaps in /config)");
                 self.emit(line, EventKind::Recap, Speaker::Assistant, recap.trim());
@@ -192,24 +245,31 @@ impl State {
         if line.is_compact_summary == Some(true) {
             return self.emit(line, EventKind::Compaction, Speaker::Assistant, &message::without_added_blocks(&text));
         }
-        if line.is_meta == Some(true) {
+        self.is_sent_back |= line.is_meta == Some(true) && text.starts_with("Stop hook feedback");
+        if line.is_meta == Some(true) && message::of_channel(&text).is_none() {
             return;
         }
         if text.starts_with("<bash-") {
             return self.take_shell(line, &text);
         }
         let Some(mut message) = message::read(&text) else { return };
-        if message.kind == EventKind::Prompt && line.prompt_source.as_deref() == Some("system") {
+        if message.kind == EventKind::Prompt
+            && line.prompt_source.as_deref() == Some("system")
+            && message::of_channel(&text).is_none()
+        {
             (message.kind, message.speaker) = (EventKind::Notice, Speaker::Tool);
         }
         if message.kind.starts_turn() {
             self.read.ready.append(&mut self.awaiting_result);
-            self.read.turn_start = self.read.position;
+            self.queue.drop_copies_of(&message.text);
+            self.read.ready.extend(self.queue.drain());
+            (self.read.turn_start, self.is_sent_back) = (self.read.position, false);
         }
         if message.kind != EventKind::Interrupt {
             self.turn = line.prompt_id.as_deref().map(plain_id);
         }
-        self.emit(line, message.kind, message.speaker, &message.text);
+        let sighting = self.message(line, &line.origin, message);
+        self.read.ready.push(sighting);
     }
 
     /// `!command` and its output are two records.
@@ -233,9 +293,15 @@ impl State {
         let mut call = self.awaiting_result.remove(index);
         if result["is_error"] == true {
             tool::fail(&mut call.content.0, &flatten(&result["content"]), line.tool_denial_kind.is_some());
+            if line.holds_persons_words == Some(true) {
+                call.content.0.set(Key::Said, call.content.0.text.clone());
+            }
         } else {
             let name = call.content.0.get(Key::Tool);
-            let structured = line.tool_use_result.as_ref().filter(|_| name == "TaskCreate" || tool::edits_file(name));
+            let structured = line
+                .tool_use_result
+                .as_ref()
+                .filter(|_| matches!(name, "TaskCreate" | "AskUserQuestion") || tool::edits_file(name));
             let structured: Option<Value> = structured.and_then(|raw| serde_json::from_str(raw.get()).ok());
             structured.iter().for_each(|result| _ = super::edit::note_result(&mut call.content.0, result));
             tool::succeed(&mut call.content.0, structured.as_ref().unwrap_or(&result["content"]));
@@ -264,7 +330,14 @@ impl State {
             }
             let text = message::without_added_blocks(block.as_str().unwrap_or(string(block, "text")));
             if !text.trim().is_empty() {
-                let reply = self.sighting(line, index, EventKind::Reply, speaker, Content::of(text.trim()));
+                let reply = self.sighting(
+                    line,
+                    index,
+                    EventKind::Reply,
+                    speaker,
+                    Content::of(text.trim())
+                        .with(Key::Origin, if self.is_sent_back { Origin::Hook.word() } else { "" }),
+                );
                 match speaker {
                     Speaker::Subagent => self.report = Some(reply),
                     _ => self.read.ready.push(reply),

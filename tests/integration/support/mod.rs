@@ -151,6 +151,16 @@ impl Env {
         records.as_array().unwrap().iter().map(|record| (record["id"].as_i64().unwrap(), record.clone())).collect()
     }
 
+    /// The texts of the lessons of one kind that are in force, once all is distilled.
+    #[track_caller]
+    pub fn lessons(&self, kind: &str) -> Vec<String> {
+        self.import();
+        let mut all = self.json(&["lessons"]).as_array().unwrap().clone();
+        all.sort_by_key(|lesson| lesson["last_seen"].as_str().unwrap().parse::<jiff::Timestamp>().unwrap());
+        let of_kind = all.iter().filter(|lesson| lesson["kind"] == kind);
+        of_kind.map(|lesson| lesson["text"].as_str().unwrap().into()).collect()
+    }
+
     /// Of the best observation for these words.
     #[track_caller]
     pub fn id_of(&self, words: &str) -> String {

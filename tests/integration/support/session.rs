@@ -57,12 +57,18 @@ impl<'a> Session<'a> {
     }
 
     pub fn record(&mut self, role: &str, content: Value) -> &mut Self {
+        self.record_with(role, content, json!({}))
+    }
+
+    /// `more` are further keys of the line.
+    pub fn record_with(&mut self, role: &str, content: Value, more: Value) -> &mut Self {
         self.time = self.time.map(|time| jiff::Timestamp::from_millisecond(time.as_millisecond() + 1000).unwrap());
-        let record = json!({
+        let mut record = json!({
             "type": role, "uuid": uuid::Uuid::new_v4().to_string(), "sessionId": self.id, "cwd": self.folder,
             "gitBranch": self.branch, "promptId": self.turn, "message": { "role": role, "content": content },
             "timestamp": self.time.unwrap_or_else(jiff::Timestamp::now).to_string(),
         });
+        more.as_object().unwrap().iter().for_each(|(key, value)| record[key] = value.clone());
         self.append(format!("{record}\n").as_bytes());
         self
     }

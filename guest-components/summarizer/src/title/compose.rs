@@ -119,7 +119,7 @@ pub fn recipe(turn: &Turn) -> Option<String> {
     let scripts = blocks.filter_map(|block| Cues("bash|sh|shell|zsh|console").strip_start(block));
     let overlap = |script: &&str| terms(script).iter().filter(|term| wanted.contains(term)).count();
     let script = scripts.collect::<Vec<_>>().into_iter().rev().max_by_key(overlap)?;
-    let steps = crate::distinct(script.lines().flat_map(|line| Script::of(line).names().collect::<Vec<_>>()));
+    let steps = crate::distinct(Script::of(script.trim_end_matches('`')).names().flatten());
     listed(&format!("How to {task}"), steps, 1).filter(|_| wanted.len() >= 2)
 }
 

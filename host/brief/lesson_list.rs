@@ -1,0 +1,71 @@
+//! Every lesson, for the user to look over.
+
+use super::lessons::has_lost_its_script;
+use crate::base::clock;
+use crate::domain::event::Speaker;
+use crate::domain::ids::{ProjectId, RecordId};
+use crate::domain::lesson::{LessonKind, Mark};
+use crate::project::Place;
+use crate::store::{Learned, Store};
+use anyhow::Result;
+use serde::Serialize;
+
+#[derive(Serialize)]
+pub struct Listed {
+    pub id: RecordId,
+    pub kind: LessonKind,
+    pub text: String,
+    pub speaker: Speaker,
+    pub sessions: usize,
+    last_seen: String,
+    pub active: bool,
+    sources: Vec<RecordId>,
+    pinned: bool,
+    /// Why it is not in force.
+    pub reason: Option<String>,
+    #[serde(skip)]
+    job: String,
+}
+
+/// Of one project or all. With a place, a command whose script is gone from there has ended.
+pub fn of(store: &Store, project: Option<ProjectId>, place: Option<&Place>) -> Result<Vec<Listed>> {
+    let mut all = store.lessons().of(project)?;
+    all.sort_by_key(|it| (LessonKind::ALL.iter().position(|&kind| kind == it.lesson.kind), it.id));
+    let listed = |Learned { id, lesson, .. }| {
+        let is_lost = !lesson.is_pinned && place.is_some_and(|place| has_lost_its_script(&lesson, &place.tree));
+        let doubt = (!lesson.is_sure).then(|| "it may not be meant to last".into());
+        let reason = lesson.ended.clone().or(is_lost.then(|| "its script is gone".into())).or(doubt);
+        Ok(Listed {
+            id,
+            kind: lesson.kind,
+            speaker: lesson.speaker,
+            sessions: lesson.sessions,
+            last_seen: clock::iso(lesson.last_seen),
+            active: reason.is_none(),
+            sources: store.lessons().sources(&lesson)?,
+            pinned: lesson.is_pinned,
+            reason,
+            job: lesson.marks.get(Mark::Job).into(),
+            text: lesson.text,
+        })
+    };
+    all.into_iter().map(listed).collect()
+}
+
+impl Listed {
+    pub fn line(&self) -> String {
+        if self.kind == LessonKind::Command { format!("{}: `{}`", self.job, self.text) } else { self.text.clone() }
+    }
+}
+
+/// To append to CLAUDE.md or AGENTS.md.
+pub fn markdown(lessons: &[Listed]) -> String {
+    let headings = ["Rules", "Decisions", "Commands", "Pitfalls"];
+    let section = |(kind, heading): (&LessonKind, &str)| {
+        // In those files, `@path` would pull a file in.
+        let item = |it: &Listed| format!("- {}\n", format!(" {}", it.line()).replace(" @", " \\@").trim_start());
+        let items: String = lessons.iter().filter(|it| it.kind == *kind).map(item).collect();
+        if items.is_empty() { items } else { format!("\n## {heading}\n\n{items}") }
+    };
+    LessonKind::ALL.iter().zip(headings).map(section).collect()
+}

@@ -1,0 +1,163 @@
+//! The lessons that a session is told, checked against its working tree.
+
+use crate::base::text::{count, tokens};
+use crate::domain::event::Speaker;
+use crate::domain::ids::{ProjectId, RecordId};
+use crate::domain::lesson::{Lesson, LessonKind, Mark};
+use crate::domain::memory::Kind;
+use crate::evidence::read_source;
+use crate::store::{Learned, Row, Store};
+use crate::words::{self, Shape};
+use anyhow::Result;
+use std::cell::LazyCell;
+use std::cmp::Reverse;
+use std::collections::HashSet;
+use std::path::{Component, Path};
+
+const INSTRUCTIONS: [&str; 3] = ["CLAUDE.md", "AGENTS.md", "CLAUDE.local.md"];
+/// A lesson is told although the project's instructions have it, from this many sessions on.
+const RULE_DESPITE: usize = 3;
+const COMMAND_DESPITE: usize = 5;
+/// In tokens, with the line that says how many more there are.
+const HEADINGS: usize = 25;
+const LOCAL_FOR: i64 = 14 * crate::base::clock::DAY;
+const JOBS: [&str; 5] = ["test", "lint", "format", "build", "start"];
+/// The most that a brief has of each kind, beside those that are pinned.
+const MOST: [(LessonKind, usize); 4] =
+    [(LessonKind::Rule, 30), (LessonKind::Command, 10), (LessonKind::Pitfall, 7), (LessonKind::Decision, 4)];
+
+fn text_of(tree: &Path, file: &str) -> Option<String> {
+    let is_inside = Path::new(file).components().all(|step| matches!(step, Component::Normal(_) | Component::CurDir));
+    let path = Some(tree.join(file)).filter(|path| is_inside && path.is_file())?;
+    Some(String::from_utf8_lossy(&read_source(&path)?).into())
+}
+
+/// A manifest that is not there says nothing: the task may be defined elsewhere.
+pub fn has_lost_its_script(lesson: &Lesson, tree: &Path) -> bool {
+    match lesson.marks.get(Mark::Script).split_once('\t') {
+        Some((file, task)) => {
+            text_of(tree, file).is_some_and(|text| !text.contains(task) && !text.contains("include "))
+        }
+        None => lesson.marks.has(Mark::Script) && tree.is_dir() && !tree.join(lesson.marks.get(Mark::Script)).exists(),
+    }
+}
+
+fn telling_terms(text: &str) -> HashSet<String> {
+    let words = words::split(text).into_iter().filter(|word| matches!(word.shape, Shape::Word | Shape::Part));
+    words.map(|word| word.term).collect()
+}
+
+fn is_echo(lesson: &Lesson, instructions: &str) -> bool {
+    match lesson.kind {
+        LessonKind::Pitfall => false,
+        LessonKind::Command => lesson.sessions < COMMAND_DESPITE && instructions.contains(&lesson.text),
+        LessonKind::Rule | LessonKind::Decision => {
+            let wanted = telling_terms(&lesson.text);
+            let has_most = |count: usize| count * 4 >= wanted.len().max(1) * 3;
+            // Splitting a line into words is slow, and few lines can pass.
+            let may_say_it = |line: &&str| {
+                has_most(wanted.iter().filter(|it| line.contains(&it[..it.floor_char_boundary(3)])).count())
+            };
+            let lower = instructions.to_lowercase();
+            let mut lines = lower.lines().filter(may_say_it);
+            lesson.sessions < RULE_DESPITE
+                && lines.any(|line| has_most(telling_terms(line).intersection(&wanted).count()))
+        }
+    }
+}
+
+/// Since the command was last run, the user has picked a rival of its tool.
+fn rules_out(choice: &Lesson, lesson: &Lesson) -> bool {
+    let is_newer =
+        matches!(lesson.kind, LessonKind::Command | LessonKind::Pitfall) && choice.last_seen > lesson.last_seen;
+    let has = |mark, word| choice.marks.get(mark).split(' ').any(|it| it == word);
+    let mut advised = lesson.text.rsplit(": ").next().unwrap_or_default().split([' ', '`']);
+    is_newer && advised.any(|word| has(Mark::Rivals, word) && !has(Mark::Subject, word))
+}
+
+/// Those that are news in this working tree, the most deserving of each kind first.
+pub fn in_force(store: &Store, project: ProjectId, tree: &Path) -> Result<Vec<Learned>> {
+    let instructions =
+        LazyCell::new(|| INSTRUCTIONS.iter().filter_map(|file| text_of(tree, file)).collect::<Vec<_>>().join("\n"));
+    let mut all = store.lessons().to_tell(project)?;
+    all.sort_by_key(|Learned { lesson, id, .. }| {
+        let weight = if lesson.kind == LessonKind::Decision { 0 } else { lesson.sessions };
+        (Reverse((lesson.is_pinned, lesson.speaker == Speaker::User, weight, lesson.last_seen)), *id)
+    });
+    let choices: Vec<Lesson> =
+        all.iter().map(|it| &it.lesson).filter(|it| it.marks.has(Mark::Rivals)).cloned().collect();
+    let latest = all.iter().map(|it| it.lesson.last_seen).max().unwrap_or(0);
+    all.retain(|Learned { lesson, .. }| {
+        let is_past = lesson.marks.has(Mark::Local) && lesson.last_seen < latest - LOCAL_FOR;
+        let is_stale = is_past || has_lost_its_script(lesson, tree) || choices.iter().any(|it| rules_out(it, lesson));
+        lesson.is_pinned || !is_stale && !is_echo(lesson, &instructions)
+    });
+    Ok(all)
+}
+
+/// Drops the rows that only say again what one of these lessons does, or did until it ended.
+pub fn drop_repeats(rows: &mut Vec<Row>, texts: &[String]) {
+    let lessons = LazyCell::new(|| texts.iter().map(|text| telling_terms(text)).collect::<Vec<_>>());
+    let repeats = |title: &str| {
+        let terms = telling_terms(title);
+        !terms.is_empty() && lessons.iter().any(|lesson| terms.is_subset(lesson))
+    };
+    let may_repeat =
+        |row: &Row| !texts.is_empty() && !row.pinned && matches!(row.kind, Kind::Decision | Kind::SessionRequest);
+    rows.retain(|row| !may_repeat(row) || !repeats(&row.title));
+}
+
+pub fn line(Learned { id, lesson, .. }: &Learned) -> String {
+    let text = match (lesson.kind, lesson.text.rsplit_once(": ")) {
+        (LessonKind::Command, _) => format!("{} `{}`", lesson.marks.get(Mark::Job), lesson.text),
+        (LessonKind::Pitfall, Some((failure, advice))) if lesson.sessions > 1 => {
+            format!("{failure} ({}): {advice}", count(lesson.sessions, "session"))
+        }
+        _ => lesson.text.clone(),
+    };
+    format!("#{id} {text}")
+}
+
+#[derive(Default)]
+pub struct Section {
+    pub lines: Vec<String>,
+    pub ids: Vec<RecordId>,
+}
+
+/// As many as fit in `budget` tokens. Every kind gets its first before any gets its second.
+pub fn section(all: &[Learned], kinds: &[LessonKind], budget: usize) -> Section {
+    let mut ranked: Vec<(usize, &Learned)> = Vec::new();
+    for (kind, most) in MOST.into_iter().filter(|(kind, _)| kinds.contains(kind)) {
+        let of_kind = all.iter().filter(|it| it.lesson.kind == kind).enumerate();
+        let rank = |(position, it): (usize, &Learned)| if it.lesson.is_pinned { 0 } else { 1 + position * 100 / most };
+        ranked.extend(of_kind.map(|entry| (rank(entry), entry.1)).filter(|&(rank, _)| rank <= 100));
+    }
+    ranked.sort_by_key(|&(rank, _)| rank);
+    let (mut chosen, mut left) = (Vec::new(), budget.saturating_sub(HEADINGS));
+    for (_, learned) in ranked {
+        if let Some(rest) = left.checked_sub(tokens(&line(learned)) + 1) {
+            chosen.push(learned);
+            left = rest;
+        }
+    }
+    let mut lines = under_headings(&chosen);
+    let more = all.iter().filter(|it| kinds.contains(&it.lesson.kind)).count() - chosen.len();
+    lines.extend((more > 0).then(|| format!("{more} more: `daybook lessons`")));
+    Section { lines, ids: chosen.iter().map(|it| it.id).collect() }
+}
+
+fn under_headings(chosen: &[&Learned]) -> Vec<String> {
+    let is_agents = |lesson: &Lesson| lesson.speaker == Speaker::Assistant;
+    let of = |kind| chosen.iter().copied().filter(move |it| it.lesson.kind == kind && !is_agents(&it.lesson));
+    let mut commands: Vec<&Learned> = of(LessonKind::Command).collect();
+    commands.sort_by_key(|it| JOBS.iter().position(|job| *job == it.lesson.marks.get(Mark::Job)));
+    let commands = (!commands.is_empty()).then(|| commands.into_iter().map(line).collect::<Vec<_>>().join(" · "));
+    let parts: [(&str, Vec<String>); 4] = [
+        ("The user's rules", of(LessonKind::Rule).map(line).collect()),
+        ("Works here", commands.into_iter().chain(of(LessonKind::Pitfall).map(line)).collect()),
+        ("Decided", of(LessonKind::Decision).map(line).collect()),
+        ("The assistant's own notes", chosen.iter().copied().filter(|it| is_agents(&it.lesson)).map(line).collect()),
+    ];
+    let filled = parts.into_iter().filter(|(_, lines)| !lines.is_empty());
+    filled.flat_map(|(heading, lines)| [heading.into()].into_iter().chain(lines)).collect()
+}

@@ -1,0 +1,90 @@
+//! `lessons`, and `import auto-memory`.
+
+use super::ingest::catch_up;
+use super::output::{self, say};
+use super::scope::{Scope, record_id};
+use crate::agent::claude::auto_memory;
+use crate::base::text::count;
+use crate::brief::lesson_list::{self, Listed};
+use crate::control::lessons;
+use crate::domain::event::Speaker;
+use crate::domain::ids::RecordId;
+use crate::domain::lesson::ClueKind;
+use crate::search::criteria::Criteria;
+use anyhow::Result;
+use std::path::PathBuf;
+
+#[derive(clap::Args)]
+pub struct Lessons {
+    #[command(subcommand)]
+    action: Option<Action>,
+    /// Also those that have ended, or are too doubtful for the brief
+    #[arg(long)]
+    all: bool,
+    /// Ready to append to CLAUDE.md or AGENTS.md
+    #[arg(long, conflicts_with_all = ["json", "all"])]
+    markdown: bool,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// End lessons, and keep their history; `pin` brings one back
+    Retire {
+        #[arg(required = true, value_name = "ID", value_parser = record_id, value_delimiter = ',')]
+        ids: Vec<RecordId>,
+    },
+}
+
+fn retire(scope: &Scope, ids: &[RecordId]) -> Result<()> {
+    let (settings, store) = scope.open()?;
+    let all = ids.iter().map(|&id| lessons::find(&store, id)).collect::<Result<Vec<_>>>()?;
+    for learned in &all {
+        lessons::order(&scope.home, &settings, &store, learned, ClueKind::Retire, (Speaker::User, ""))?;
+    }
+    if scope.options.json {
+        return output::json(&serde_json::json!({ "retired": ids }));
+    }
+    all.iter().try_for_each(|learned| say(format!("Retired #{}: {}", learned.id, learned.lesson.text)))
+}
+
+pub fn run(scope: &Scope, Lessons { action, all, markdown }: Lessons) -> Result<()> {
+    if let Some(Action::Retire { ids }) = action {
+        return retire(scope, &ids);
+    }
+    let (_, store) = scope.open()?;
+    let place = (!scope.options.all_projects).then(|| scope.place(&store)).transpose()?;
+    let mut found =
+        lesson_list::of(&store, scope.request(&store, &Criteria::default())?.filter.project, place.as_ref())?;
+    found.retain(|lesson| all || lesson.active);
+    if scope.options.json {
+        return output::json(&found);
+    }
+    if found.is_empty() {
+        scope.report_nothing("There are no lessons");
+        return Ok(());
+    }
+    if markdown {
+        return say(lesson_list::markdown(&found).trim_end());
+    }
+    found.iter().try_for_each(|lesson @ Listed { id, kind, speaker, sessions, reason, .. }| {
+        let whose = if *speaker == Speaker::Assistant { "; the assistant's" } else { "" };
+        let ended = reason.as_ref().map(|reason| format!("; not in force: {reason}")).unwrap_or_default();
+        say(format!("#{id:<5} {:9}{} ({}{whose}{ended})", kind.word(), lesson.line(), count(*sessions, "session")))
+    })
+}
+
+pub fn from_auto_memory(scope: &Scope, folder: Option<PathBuf>) -> Result<()> {
+    let (settings, store) = scope.open()?;
+    let place = scope.place(&store)?;
+    let folder = folder.map_or_else(|| auto_memory::folder_of(&place.root), Ok)?;
+    let folder = Some(folder.join("memory")).filter(|inner| inner.is_dir()).unwrap_or(folder);
+    let notes = auto_memory::read(&folder)?;
+    let (read, before) = (notes.len(), store.lessons().of(None)?.len());
+    lessons::import(&scope.home, &settings, &store, place, notes)?;
+    let added = store.lessons().of(None)?.len().saturating_sub(before);
+    catch_up(&scope.home)?;
+    if scope.options.json {
+        return output::json(&serde_json::json!({ "notes": read, "lessons": added }));
+    }
+    say(format!("Read {} in {}, and added {}.", count(read, "note"), folder.display(), count(added, "lesson")))
+}

@@ -1,0 +1,81 @@
+//! The user's say over lessons. An order is an event, so it outlives a rebuild and travels with an export.
+
+use super::notes::session_at;
+use crate::agent::claude::auto_memory::Note;
+use crate::base::home::Home;
+use crate::base::{clock, digest};
+use crate::capture::is_recorded;
+use crate::catalog::Catalog;
+use crate::domain::content::{Content, Key, Raw};
+use crate::domain::event::{EventKind, Header, Speaker};
+use crate::domain::ids::RecordId;
+use crate::domain::lesson::ClueKind;
+use crate::project::Place;
+use crate::scrub::{Scrubbers, private};
+use crate::settings::Settings;
+use crate::store::{Delivery, Entry, Learned, Payload, Store};
+use anyhow::{Context, Result, ensure};
+
+/// Each is a notice with no text, of which a release that knows no lessons makes nothing.
+fn keep(
+    home: &Home,
+    settings: &Settings,
+    store: &Store,
+    place: Place,
+    all: Vec<(String, Speaker, Content)>,
+) -> Result<()> {
+    let (scrubbers, mut entries) = (Scrubbers::load(&Catalog::open(home, settings)?)?, Vec::new());
+    for (name, speaker, content) in all {
+        let header = Header { call: Some(name), ..Header::new(EventKind::Notice, speaker, clock::now()) };
+        entries.push(Entry { header, payload: Payload::Kept(scrubbers.scrub_one(Raw(content))?) });
+    }
+    let delivery = Delivery::new(session_at(&place), place, entries);
+    store.events().accept(&delivery)?;
+    super::distil_now(home, settings, store, &delivery.session)
+}
+
+fn stating(kind: ClueKind, mut text: String) -> Content {
+    private::strip(&mut text);
+    Content::default().with(Key::Order, kind.word()).with(Key::Title, text.trim())
+}
+
+pub fn find(store: &Store, id: RecordId) -> Result<Learned> {
+    crate::brief::record::find(store, id)?;
+    store.lessons().get(id)?.with_context(|| format!("#{id} is not a lesson\nhint: `daybook lessons` lists them"))
+}
+
+/// Only `Reword` has a text.
+pub fn order(
+    home: &Home,
+    settings: &Settings,
+    store: &Store,
+    learned: &Learned,
+    kind: ClueKind,
+    (speaker, text): (Speaker, &str),
+) -> Result<()> {
+    let content = stating(kind, text.into()).with(Key::Lesson, &learned.key);
+    ensure!(
+        kind != ClueKind::Reword || content.has(Key::Title),
+        "a lesson is one line of text\nhint: give its new text"
+    );
+    let place = store.projects().places_of(learned.project)?.into_iter().next().context("its project has no place")?;
+    keep(home, settings, store, place, vec![(uuid::Uuid::new_v4().to_string(), speaker, content)])
+}
+
+/// As the assistant's lessons. A note that was imported before adds nothing.
+pub fn import(home: &Home, settings: &Settings, store: &Store, place: Place, notes: Vec<Note>) -> Result<()> {
+    let in_force = settings.for_project(&place.tree)?.settings;
+    ensure!(
+        is_recorded(&in_force, &place),
+        "{} is not recorded\nhint: see [capture] in config.toml and daybook.toml",
+        place.root
+    );
+    let of_note = |note: Note| {
+        let content = stating(if note.is_rule { ClueKind::Rule } else { ClueKind::Decision }, note.text);
+        let name = format!("note-{:.8}", digest([&place.root, content.get(Key::Title)]));
+        content.has(Key::Title).then(|| {
+            (format!("{name}-{:.16}", digest([note.file.as_os_str().as_encoded_bytes()])), Speaker::Assistant, content)
+        })
+    };
+    keep(home, settings, store, place.clone(), notes.into_iter().filter_map(of_note).collect())
+}

@@ -1,0 +1,112 @@
+//! Gathers one chapter's clues: the summarizer's, and those that need no judgement.
+
+use super::{Components, chapters, queue};
+use crate::base::digest;
+use crate::base::home::Home;
+use crate::base::text::{clip, one_line};
+use crate::domain::content::{Content, Key, Raw};
+use crate::domain::event::{EventKind, Origin, Speaker};
+use crate::domain::lesson::{Clue, ClueKind, Mark, Marks};
+use crate::sandbox::RawClue;
+use crate::scrub::Scrubbed;
+use crate::settings::Settings;
+use crate::store::{Chores, Event, Lessons, Session, Store};
+use anyhow::Result;
+use std::collections::BTreeMap;
+
+const COLUMNS: usize = 320;
+const MOST_CLUES: usize = 2000;
+
+fn clue(session: &Session, event: &Event, kind: ClueKind, key: String, text: &str) -> Clue {
+    let (text, speaker) = (clip(&one_line(text), COLUMNS), event.header.speaker);
+    Clue {
+        kind,
+        key,
+        text,
+        speaker,
+        session: session.id,
+        event: event.id,
+        at: event.header.at,
+        marks: Marks::default(),
+    }
+}
+
+fn said_key(text: &str) -> String {
+    digest(["said", &one_line(text).to_lowercase()])
+}
+
+/// Whatever a component says, a rule comes only from where the user speaks, and a command only from a call.
+fn checked(session: &Session, events: &[Event], found: RawClue) -> Option<Clue> {
+    let (kind, event) = (ClueKind::from_word(&found.kind)?, &events[found.event]);
+    let content = &event.content;
+    let is_typed = event.header.kind.is_request() && content.get(Key::Origin) != Origin::Machine.word();
+    let is_answer = content.has(Key::Answers) || !crate::agent::reason_for_refusing(content).is_empty();
+    let (key, speaker) = match () {
+        _ if kind.is_said() && (is_typed || is_answer) => (said_key(&found.text), Speaker::User),
+        _ if kind.is_counted() && content.has(Key::Command) => (digest(["counted", &found.key]), Speaker::Tool),
+        _ => return None,
+    };
+    let known = found.extras.into_iter().filter(|(name, _)| Mark::from_word(name).is_some());
+    Some(Clue { speaker, marks: Marks(known.collect()), ..clue(session, event, kind, key, &found.text) })
+}
+
+/// An order about a lesson, or a lesson that was imported.
+fn stated(session: &Session, event: &Event) -> Option<Clue> {
+    let content = Some(&event.content).filter(|_| event.header.kind == EventKind::Notice)?;
+    let (kind, text) = (ClueKind::from_word(content.get(Key::Order))?, content.get(Key::Title));
+    let key = if kind.is_said() { said_key(text) } else { content.get(Key::Lesson).into() };
+    Some(clue(session, event, kind, key, text))
+}
+
+/// The last call on each branch. A session that only talked has none.
+fn branches(session: &Session, events: &[Event]) -> Vec<Clue> {
+    let is_attended = |event: &Event| event.header.kind.is_request() && !event.content.has(Key::Origin);
+    let is_headless = events.iter().any(|event| event.header.kind.is_request()) && !events.iter().any(is_attended);
+    let marks = Marks(Vec::from_iter(is_headless.then(|| (Mark::Headless.word().into(), "true".into()))));
+    let mut calls = events.iter().filter(|event| event.header.kind == EventKind::Tool).peekable();
+    let opening = events.first().filter(|_| is_headless && calls.peek().is_none());
+    let last: BTreeMap<&str, &Event> =
+        calls.chain(opening).map(|event| (event.content.get(Key::Branch), event)).collect();
+    let on_branch = |(branch, event)| Clue {
+        marks: marks.clone(),
+        ..clue(session, event, ClueKind::Branch, Lessons::branch_key(branch), "")
+    };
+    last.into_iter().map(on_branch).collect()
+}
+
+pub fn clues(components: &Components, session: &Session, events: &[Event]) -> Result<Vec<Scrubbed<Clue>>> {
+    // Events from before `root` was kept have only the project's to go by.
+    let rooted = |Event { content, .. }: &Event| {
+        let lacks_root = content.has(Key::Command) && !content.has(Key::Root);
+        if lacks_root { (**content).clone().with(Key::Root, &session.place.root) } else { (**content).clone() }
+    };
+    let contents: Vec<Content> = events.iter().map(rooted).collect();
+    let parts: Vec<_> = events.iter().map(|event| &event.header).zip(&contents).collect();
+    let found = if parts.is_empty() { Vec::new() } else { components.find_clues(&session.place, &parts)? };
+    let mut clues: Vec<Clue> =
+        found.into_iter().filter_map(|found| checked(session, events, found)).take(MOST_CLUES).collect();
+    clues.extend(events.iter().filter_map(|event| stated(session, event)));
+    clues.extend(branches(session, events));
+    components.scrubbers.scrub(clues.into_iter().map(Raw).collect())
+}
+
+/// Gives the sessions from before there were lessons their clues, and leaves their records as they are.
+pub fn catch_up(home: &Home, settings: &Settings, store: &Store) -> Result<()> {
+    let waiting = store.upkeep().chores(Chores::LEARN)?;
+    let Some(components) = (!waiting.is_empty()).then(|| Components::load(home, settings)).transpose()? else {
+        return Ok(());
+    };
+    for chores in waiting.iter().rev() {
+        let _turn = queue::patient_turn(home)?;
+        let Some(session) = store.sessions().by_id(chores.session)? else { continue };
+        let (project, mut is_done) = (store.projects().settle(&session.place)?.id, true);
+        for span in chapters::of(&store.events().outline(session.id)?) {
+            let events = store.events().between(session.id, span.start, span.end)?;
+            is_done &= store.lessons().add_clues(project, &session, &span, &clues(&components, &session, &events)?)?;
+        }
+        if is_done {
+            store.upkeep().clear_chores(session.id, Chores::LEARN)?;
+        }
+    }
+    Ok(())
+}

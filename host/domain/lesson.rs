@@ -1,0 +1,130 @@
+//! Lessons: facts that outlive their task, and the clues that they are made from.
+
+use super::event::Speaker;
+use super::ids::{EventId, SessionId};
+use super::memory::Kind;
+use serde::{Deserialize, Serialize};
+
+worded! {
+    LessonKind {
+        Rule = "rule",
+        Decision = "decision",
+        Command = "command",
+        Pitfall = "pitfall",
+    }
+}
+
+impl LessonKind {
+    /// Its label among the observations.
+    pub fn label(self) -> Kind {
+        match self {
+            LessonKind::Rule | LessonKind::Decision => Kind::Decision,
+            LessonKind::Command => Kind::HowItWorks,
+            LessonKind::Pitfall => Kind::Gotcha,
+        }
+    }
+}
+
+worded! {
+    /// `wit/learner` describes those up to `Worked`. The host makes the rest.
+    ClueKind {
+        Rule = "rule",
+        Decision = "decision",
+        Correction = "correction",
+        Reversal = "reversal",
+        Command = "command",
+        Broken = "broken",
+        Pitfall = "pitfall",
+        Worked = "worked",
+        /// The session worked on a branch.
+        Branch = "branch",
+        Pin = "pin",
+        Unpin = "unpin",
+        Reword = "reword",
+        Retire = "retire",
+        Forget = "forget",
+    }
+}
+
+impl ClueKind {
+    pub fn is_said(self) -> bool {
+        matches!(self, Self::Rule | Self::Decision | Self::Correction | Self::Reversal)
+    }
+
+    pub fn is_counted(self) -> bool {
+        matches!(self, Self::Command | Self::Broken | Self::Pitfall | Self::Worked)
+    }
+}
+
+worded! {
+    /// The extras of a clue that the host acts on, as `wit/learner` describes them.
+    Mark {
+        Unsure = "unsure",
+        Local = "local",
+        Subject = "subject",
+        Negative = "negative",
+        Slot = "slot",
+        Drops = "drops",
+        Rivals = "rivals",
+        Context = "context",
+        Job = "job",
+        Bare = "bare",
+        Proven = "proven",
+        Script = "script",
+        Fails = "fails",
+        File = "file",
+        Headless = "headless",
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+pub struct Marks(pub Vec<(String, String)>);
+
+impl Marks {
+    pub fn all(&self, mark: Mark) -> impl Iterator<Item = &str> {
+        self.0.iter().filter(move |(name, _)| name == mark.word()).map(|(_, value)| value.as_str())
+    }
+
+    pub fn get(&self, mark: Mark) -> &str {
+        self.all(mark).next().unwrap_or_default()
+    }
+
+    pub fn has(&self, mark: Mark) -> bool {
+        !self.get(mark).is_empty()
+    }
+}
+
+/// What one session shows of a lesson.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Clue {
+    pub kind: ClueKind,
+    /// A digest. Clues with one key are about one lesson; what was said may also join another's.
+    pub key: String,
+    pub text: String,
+    pub speaker: Speaker,
+    pub session: SessionId,
+    pub event: EventId,
+    pub at: i64,
+    pub marks: Marks,
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+pub struct Lesson {
+    pub kind: LessonKind,
+    pub text: String,
+    pub speaker: Speaker,
+    pub sessions: usize,
+    pub last_seen: i64,
+    /// Why it is no longer in force.
+    pub ended: Option<String>,
+    /// Fit for the brief. Any other is only found by search.
+    pub is_sure: bool,
+    pub is_pinned: bool,
+    /// The session that its text comes from.
+    pub session: SessionId,
+    /// The latest that show it, newest first.
+    pub events: Vec<EventId>,
+    /// The user's orders about it.
+    pub orders: Vec<EventId>,
+    pub marks: Marks,
+}
