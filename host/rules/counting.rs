@@ -5,6 +5,8 @@ use std::collections::HashSet;
 
 /// A command that failed as a command in this many sessions in a row has ended.
 const BROKEN_IN: usize = 2;
+/// In bytes.
+const FEW_ARGUMENTS: usize = 16;
 const MOST_SOURCES: usize = 10;
 
 /// `clues` are newest first, and the first gives the text.
@@ -35,12 +37,14 @@ fn commonest<'a>(clues: &[&'a Clue], value: fn(&Clue) -> &str) -> Option<(usize,
 fn command(worked: &[&Clue], all: &[&Clue]) -> Option<Lesson> {
     let mut lesson = lesson_of(LessonKind::Command, worked);
     let is_proven = |clue: &&Clue| clue.marks.has(Mark::Proven);
-    // Arguments belong to it only if many sessions gave the same.
+    // Its arguments are those that many sessions gave, or else the fewest, unless even those are about one occasion.
     let (times, usual) = commonest(worked, |clue| &clue.text)?;
-    let bare = commonest(worked, |clue| clue.marks.get(Mark::Bare))?.1;
-    let is_usual = times > 1 && times * 4 >= worked.len() || worked.len() == 1 || !bare.marks.has(Mark::Bare);
-    (lesson.text, lesson.session) =
-        if is_usual { (usual.text.clone(), usual.session) } else { (bare.marks.get(Mark::Bare).into(), bare.session) };
+    let shortest = *worked.iter().min_by_key(|clue| clue.text.len())?;
+    let is_usual = times > 1 && times * 4 >= worked.len();
+    let chosen = if is_usual { usual } else { shortest };
+    let bare = Some(chosen.marks.get(Mark::Bare)).filter(|bare| !bare.is_empty() && !is_usual && worked.len() > 2);
+    let text = bare.filter(|bare| chosen.text.len() > bare.len() + FEW_ARGUMENTS).unwrap_or(&chosen.text);
+    (lesson.text, lesson.session) = (text.into(), chosen.session);
     let broken: Vec<&Clue> = all.iter().copied().take_while(|clue| clue.kind == ClueKind::Broken).collect();
     lesson.ended = (broken.len() >= BROKEN_IN || broken.iter().any(is_proven)).then(|| "it fails as a command".into());
     (lesson.sessions > 1 || worked.iter().any(is_proven)).then_some(lesson)

@@ -34,6 +34,7 @@ fn each_sort_of_mistake_gives_its_way_round() {
         ("gh pr diff 7 --stat", "unknown flag: --stat", "gh pr diff 7", "leave `--stat` out"),
         ("cargo build", "error: could not find `Cargo.toml`", "cd core && cargo build", "use `cd core && cargo build`"),
         ("mypy src", "sh: mypy: command not found", "uv run mypy src", "use `uv run mypy`"),
+        ("py -m unittest", "sh: py: command not found", "python3 -m unittest", "use `python3 -m unittest`"),
         ("python tool.py", "sh: python: command not found", "python3 tool.py", "use `python3`"),
     ] {
         let env = Env::new();

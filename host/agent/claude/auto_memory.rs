@@ -21,7 +21,10 @@ pub fn folder_of(project: &str) -> Result<PathBuf> {
 
 fn notes_in(file: &Path) -> Result<Vec<Note>> {
     ensure!(file.metadata()?.len() <= LARGEST, "it is over 1 MB, which no note is\nhint: move it out of the folder");
-    let text = std::fs::read_to_string(file).context("it is not UTF-8\nhint: save it as UTF-8")?.replace("\r\n", "\n");
+    let text = std::fs::read_to_string(file)
+        .context("it is not UTF-8\nhint: save it as UTF-8")?
+        .replace("\r\n", "\n")
+        .replace('\r', "\n");
     let text = text.trim_start_matches('\u{feff}').trim_start();
     let (head, body) = text.strip_prefix("---").and_then(|rest| rest.split_once("\n---")).unwrap_or(("", text));
     let value = |name: &str| {

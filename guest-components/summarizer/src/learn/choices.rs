@@ -29,15 +29,14 @@ pub struct Choice {
 pub fn answered(answers: &str) -> impl Iterator<Item = Choice> {
     answers.lines().filter_map(|line| line.split_once('\t')).map(|(question, answer)| {
         let answer = answer.trim_end_matches("(Recommended)").trim();
-        let last =
-            daybook_language::sentences(question).pop().filter(|last| terms(last).len() >= 2).unwrap_or(question);
         // A question in return settles nothing.
-        let is_lasting = !OF_THE_MOMENT.occur_in(last)
+        let is_lasting = !OF_THE_MOMENT.occur_in(question)
             && !terms(answer).is_empty()
             && !answer.contains('?')
             && !Cues("yes|no").start(answer);
-        let is_whole = last.len() <= 120 && answer.len() <= 100;
-        Choice { text: format!("{} {}", clip(last, 120), clip(answer, 100)), is_sure: is_lasting && is_whole }
+        let is_whole =
+            daybook_language::sentences(question).len() == 1 && question.chars().count() <= 120 && answer.len() <= 100;
+        Choice { text: format!("{} {}", clip(question, 160), clip(answer, 100)), is_sure: is_lasting && is_whole }
     })
 }
 

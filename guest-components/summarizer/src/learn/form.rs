@@ -21,9 +21,10 @@ const RUNNERS: &str = "npm pnpm yarn bun deno npx bunx mise make just task go ca
 const NOT_RUNNING: &str =
     "install add remove uninstall update get list ls show info help --help -h --version -c -e logs ps";
 const SUBCOMMANDS: &str = "check format run lint ci test";
-/// What deploys, deletes, pushes or spends.
+/// What deploys, deletes, pushes or spends, or gets round a safeguard.
 const RISKY: &str = "deploy publish release push upload delete destroy drop purge prune wipe reset clean rm rmdir prod \
-    production live staging migrate apply force sudo curl wget ssh scp aws gcloud az kubectl paid billing charge redacted";
+    production live staging migrate apply force sudo curl wget ssh scp aws gcloud az kubectl paid billing charge redacted \
+    verify insecure";
 
 fn is_in(list: &str, word: &str) -> bool {
     list.split_whitespace().any(|listed| listed == word)

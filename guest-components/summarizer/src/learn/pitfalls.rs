@@ -88,8 +88,10 @@ impl<'a> WayRound<'a> {
     fn by_program(wrong: &'a Run, right: &'a Run) -> Option<Self> {
         let (before, after) = (&wrong.form, &right.form);
         let is_wrapped = after.head.len() > before.head.len() && after.head.ends_with(&before.head);
-        let is_renamed =
+        let rest = |form: &Form| [&form.head[1..], &form.arguments].concat();
+        let is_respelled =
             before.arguments == after.arguments && after.name().replace(' ', "-").starts_with(&before.head[0]);
+        let is_renamed = is_respelled || rest(before) == rest(after) && rest(before).len() >= 2 && !right.only_looks;
         let is_missing = wrong.complaint().is_some_and(|line| before.head.iter().any(|word| names(line, word)));
         let is_same_job = before.job.is_some() && before.job == after.job;
         let is_terse = wrong.output.lines().count() <= 6 && !reports_failure(wrong.output);

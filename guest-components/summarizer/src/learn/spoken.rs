@@ -13,6 +13,8 @@ const POSSIBLE: f32 = 0.6;
 const WIDTH: usize = 220;
 
 const LEAD_IN: Cues = Cues("and|also|oh|btw|by the way|ok|okay|so|yeah|yes|no,|meh|hmm|one more thing|ps");
+/// What the user limits in time is no lesson, however it is put.
+const FOR_NOW: Cues = Cues("yet|for now|right now|today|this time|this once|一旦|とりあえず|今回|일단|暂时|erstmal");
 const POINTING: Cues = Cues("it|that|this|them|those|these|there");
 const EXPLAINING: Cues = Cues("because|it's|it is|they're|they are|otherwise|that's");
 
@@ -98,7 +100,7 @@ fn of_sentence(
     let has_label = Cues("option|a)|b)|c)").occur_in(sentence)
         || sentence.split([' ', ',', '.']).skip(1).any(|it| ["A", "B", "C"].contains(&it));
     let is_vague = act == UserAct::Decision && (leans || has_label || named < 2 && call.field("said").is_empty());
-    extras.push(("unsure", flag(probability < SURE || is_vague)));
+    extras.push(("unsure", flag(probability < SURE || is_vague || FOR_NOW.occur_in(sentence))));
     if act == UserAct::Reversal {
         let reply = after.iter().find(|(_, it)| it.event.kind == "reply").map(|(_, it)| clip(&it.event.text, 200));
         extras.push(("context", subject::of(&reply.unwrap_or_default()).join(" ")));
