@@ -68,8 +68,7 @@ fn is_echo(lesson: &Lesson, instructions: &str) -> bool {
 
 /// Since the command was last run, the user has picked a rival of its tool.
 fn rules_out(choice: &Lesson, lesson: &Lesson) -> bool {
-    let is_newer =
-        matches!(lesson.kind, LessonKind::Command | LessonKind::Pitfall) && choice.last_seen > lesson.last_seen;
+    let is_newer = !lesson.kind.is_said() && choice.last_seen > lesson.last_seen;
     let has = |mark, word| choice.marks.get(mark).split(' ').any(|it| it == word);
     let mut advised = lesson.text.rsplit(": ").next().unwrap_or_default().split([' ', '`']);
     is_newer && advised.any(|word| has(Mark::Rivals, word) && !has(Mark::Subject, word))

@@ -10,7 +10,7 @@ use crate::distil::redo;
 use crate::domain::content::Content;
 use crate::domain::event::{EventKind, Speaker, Withheld};
 use crate::domain::ids::{EventId, ProjectId, RecordId, SessionId};
-use crate::domain::lesson::{Clue, ClueKind, LessonKind};
+use crate::domain::lesson::{Clue, ClueKind};
 use crate::domain::memory::{Amending, Record};
 use crate::files::erasing::Change;
 use crate::files::{self, Output, upkeep};
@@ -156,7 +156,7 @@ fn records<'a>(store: &Store, ids: &[RecordId]) -> Result<Requests<'a>> {
         let target = record::find(store, id)?;
         if let Some(Learned { lesson, .. }) = store.lessons().get(id)? {
             // What was counted is no text of the user's, so its calls stay.
-            let is_said = matches!(lesson.kind, LessonKind::Rule | LessonKind::Decision);
+            let is_said = lesson.kind.is_said();
             for event in lesson.events.into_iter().filter(|_| is_said).chain(lesson.orders) {
                 requests.entry(store.events().session_of(event)?).or_default().events.insert(event);
             }
@@ -243,7 +243,7 @@ pub fn plan(home: &Home, settings: &Settings, store: &Store, target: &Target) ->
     drop(snapshot);
     let mut plan = Plan::of((home, settings, store), plans, phrase)?;
     for &id in if let Target::Records(ids) = target { &ids[..] } else { &[] } {
-        let is_counted = |it: &Learned| matches!(it.lesson.kind, LessonKind::Command | LessonKind::Pitfall);
+        let is_counted = |it: &Learned| !it.lesson.kind.is_said();
         if let Some(learned) = store.lessons().get(id)?.filter(is_counted) {
             plan.lessons.retain(|(row, _)| row.id != id);
             plan.lessons.push((store.memories().row(id)?, true));

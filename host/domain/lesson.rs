@@ -15,6 +15,11 @@ worded! {
 }
 
 impl LessonKind {
+    /// Otherwise it was counted.
+    pub fn is_said(self) -> bool {
+        matches!(self, LessonKind::Rule | LessonKind::Decision)
+    }
+
     /// Its label among the observations.
     pub fn label(self) -> Kind {
         match self {

@@ -65,7 +65,7 @@ pub fn counted(clues: &[Clue]) -> Option<Lesson> {
 
 /// `orders` are oldest first. What the user says again after ending it is in force again.
 pub fn as_ordered<'a>(mut lesson: Lesson, orders: impl Iterator<Item = &'a Clue>) -> Option<Lesson> {
-    let is_said = matches!(lesson.kind, LessonKind::Rule | LessonKind::Decision);
+    let is_said = lesson.kind.is_said();
     for order in orders {
         match order.kind {
             ClueKind::Retire | ClueKind::Forget if is_said && order.at < lesson.last_seen => {}

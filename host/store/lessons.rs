@@ -4,7 +4,7 @@ use super::passages::ids_of_session;
 use super::{Lessons, from_json};
 use crate::base::text::tokens;
 use crate::domain::ids::{ProjectId, RecordId, SessionId};
-use crate::domain::lesson::{Clue, ClueKind, Lesson, LessonKind};
+use crate::domain::lesson::{Clue, ClueKind, Lesson};
 use crate::domain::memory::{Details, Status};
 use crate::rules::{counting, hearing};
 use anyhow::Result;
@@ -172,8 +172,7 @@ impl Lessons<'_> {
             ],
         )?;
         let id = id.unwrap_or(RecordId(self.db.last_insert_rowid()));
-        let (is_said, is_told) =
-            (matches!(kind, LessonKind::Rule | LessonKind::Decision), lesson.is_sure && lesson.ended.is_none());
+        let (is_said, is_told) = (kind.is_said(), lesson.is_sure && lesson.ended.is_none());
         let values = params![id, project, key, is_said, is_told, serde_json::to_string(lesson)?, passage];
         self.run("INSERT OR REPLACE INTO lessons VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)", values)?;
         if shelf.contains(&passage) { self.index().put_passage(project, passage, id, *last_seen, text) } else { Ok(()) }
