@@ -61,6 +61,8 @@ pub trait Agent: Sync {
     fn is_call_to_daybook(&self, call: &Call) -> bool;
     /// What the user gave as their reason, in the result of a call that they refused.
     fn reason_for_refusing<'a>(&self, result: &'a str) -> Option<&'a str>;
+    /// The plan that the user approved, if the event is such a call or a prompt that hands one over.
+    fn approved_plan<'a>(&self, event: &'a Content) -> Option<&'a str>;
     /// Where it puts a session's worktrees below a repository's root, between slashes.
     fn worktree_folder(&self) -> Option<&'static str>;
     /// The file is one of its own plans or notes, and no part of a project.
@@ -71,6 +73,11 @@ pub trait Agent: Sync {
 pub fn reason_for_refusing(call: &Content) -> &str {
     let mut agents = ALL.iter().filter(|_| call.outcome() == Some(Outcome::Refused));
     agents.find_map(|agent| agent.reason_for_refusing(&call.text)).unwrap_or(call.get(Key::Said))
+}
+
+/// Empty if the event has none.
+pub fn approved_plan(event: &Content) -> &str {
+    ALL.iter().find_map(|agent| agent.approved_plan(event)).unwrap_or_default()
 }
 
 pub fn is_models_shell() -> bool {

@@ -127,3 +127,9 @@ pub fn files_in(folder: &Path, extension: &str) -> Vec<PathBuf> {
 pub fn unless_missing(result: std::io::Result<()>) -> std::io::Result<()> {
     result.or_else(|error| if error.kind() == std::io::ErrorKind::NotFound { Ok(()) } else { Err(error) })
 }
+
+/// Of the file, or of the folder that it was removed from.
+pub fn written_at(path: &Path) -> Option<i64> {
+    let time = path.ancestors().find_map(|path| path.symlink_metadata().ok())?.modified().ok()?;
+    Some(jiff::Timestamp::try_from(time).ok()?.as_millisecond())
+}

@@ -8,12 +8,12 @@ use crate::base::home::Home;
 use crate::base::{trouble, watchdog};
 use crate::capture::backlog::Backlog;
 use crate::capture::is_recorded;
-use crate::distil::{self, Components};
+use crate::distil::{self, Components, homing, landing};
 use crate::domain::ids::EventId;
 use crate::project::Place;
 use crate::settings::{OnStart, Settings};
 use crate::store::{self, Event, Payload, Session, Store, spool};
-use crate::verdict::UNCHECKED;
+use crate::verdict::{Renames, UNCHECKED};
 use anyhow::Result;
 use std::time::Duration;
 
@@ -22,7 +22,7 @@ const MOST_SPOOLED: usize = 300;
 /// More than this left unread in a transcript, or undistilled, is left to `process`.
 const MOST_UNREAD_BYTES: u64 = 4 << 20;
 const MOST_UNSAVED_EVENTS: usize = 500;
-const TIME_TO_ANSWER: Duration = Duration::from_millis(1200);
+const TIME_TO_ANSWER: Duration = Duration::from_millis(900);
 
 pub fn is_told(settings: &Settings, place: &Place) -> bool {
     settings.on_start != OnStart::Off && (!settings.capture.enabled || is_recorded(settings, place))
@@ -47,11 +47,27 @@ pub fn prepare(
             trouble::report(home, "process", &format!("{error:#}. The last turn may be missing from the index."));
         }
     }
+    let last_home = homing::last_home(store, place)?;
+    let place = last_home.as_ref().unwrap_or(place);
+    follow_commits(home, settings, store, place).unwrap_or_else(|error| log::warn!("commits not followed: {error:#}"));
     index::build(home, store, place, settings, occasion)
 }
 
-/// Reaches the verdicts that a session start had no time for, so that the next one finds them.
+/// Titles and hints go by what was committed and renamed since.
+fn follow_commits(home: &Home, settings: &Settings, store: &Store, place: &Place) -> Result<()> {
+    let Some(project) = store.projects().recorded(place)? else { return Ok(()) };
+    if landing::have_refs_moved(home, place) {
+        landing::look(home, settings, store, project.id, place)?;
+    }
+    Renames::refresh(home, place);
+    Ok(())
+}
+
+/// Asks git what hooks have no time for: about renames, and the verdicts that a session start left open.
 pub fn check_the_rest(home: &Home, settings: &Settings, store: &Store) -> Result<()> {
+    for place in store.projects().repositories()?.iter().filter(|place| place.is_live()) {
+        Renames::refresh(home, place);
+    }
     let tree = store.property(UNCHECKED)?;
     if !tree.is_empty() {
         store.set_property(UNCHECKED, "")?;
@@ -86,6 +102,7 @@ fn catch_up(home: &Home, settings: &Settings, store: &Store, place: &Place) -> R
                 let _ = backlog.read(path);
             }
         }
+        store.sessions().named(&session.uid)?.map_or(Ok(()), |current| homing::settle(settings, store, &current))?;
         distil::session_called(store, &components, &session.uid)?;
     }
     Ok(())

@@ -19,13 +19,11 @@ use anyhow::Result;
 use std::path::Path;
 
 const TOKENS_PER_ROW: usize = 20;
-/// What fifty rows get. Asking for fewer rows does not make each one poorer.
+/// Asking for fewer rows does not make the lessons poorer.
 const LEAST_ROW_BUDGET: usize = 1000;
 const BEYOND_ROWS: usize = 500;
 /// Lessons take this much at most, and the rows get that much less.
 const LESSON_BUDGET: usize = 700;
-/// Titles are cut to each of these widths in turn before any row is dropped.
-const TITLE_COLUMNS: [usize; 6] = [120, 76, 70, 64, 60, 56];
 
 const ASK: &str = "Before any other work, give the user a one-line recap of where we left off. Then ask whether to resume \
     from there, and whether to keep recording this session.";
@@ -46,13 +44,12 @@ pub struct Index {
     pub ids: Vec<RecordId>,
 }
 
-fn labelled(row: &Row, columns: usize) -> String {
-    let (pin, columns) = if row.pinned { ("📌 ", TITLE_COLUMNS[0]) } else { ("", columns) };
-    format!("{pin}{}{}", row.status.qualify(&clip(&row.title, columns)), row.attribution())
+fn labelled(row: &Row) -> String {
+    format!("{}{}{}", if row.pinned { "📌 " } else { "" }, row.status.qualify(&row.title), row.attribution())
 }
 
 /// Rows under a heading for each day, oldest first.
-fn listing(rows: &[Row], title_columns: usize) -> String {
+fn listing(rows: &[Row]) -> String {
     let mut in_order: Vec<&Row> = rows.iter().collect();
     in_order.sort_by_key(|row| (row.created_at, row.id));
     let this_year = clock::local(clock::now(), " %Y");
@@ -64,7 +61,7 @@ fn listing(rows: &[Row], title_columns: usize) -> String {
             day = date.into();
             text += &format!("{}\n", date.trim_end_matches(&this_year));
         }
-        text += &format!("#{} {time} {} {} ~{}\n", row.id, row.kind.icon(), labelled(row, title_columns), row.tokens);
+        text += &format!("#{} {time} {} {} ~{}\n", row.id, row.kind.icon(), labelled(row), row.tokens);
     }
     text
 }
@@ -128,19 +125,16 @@ pub fn build(
     let name = project.map(|project| project.name.replace(|c: char| !c.is_alphanumeric() && !"._-".contains(c), "_"));
     let name = clip(name.as_deref().unwrap_or("this project"), 40);
     let ask = settings.on_start == OnStart::Ask && occasion.current_session.is_none();
-    let fitting = |rows: &[Row], columns: usize| {
-        let listing = listing(rows, columns);
+    let fitting = |rows: &[Row]| {
+        let listing = listing(rows);
         let text = (tokens(&listing) <= budget).then(|| frame(&name, &recap, rows, &listing, ask))?;
         let fits = tokens(&text) <= whole_budget && text.encode_utf16().count() <= MOST_UNITS;
         (fits || rows.is_empty()).then_some(text)
     };
-    let narrowest = TITLE_COLUMNS[TITLE_COLUMNS.len() - 1];
+    // A title is never cut, so the least deserving rows give way.
     let counts: Vec<usize> = (1..=rows.len()).collect();
-    rows.truncate(counts.partition_point(|&count| fitting(&rows[..count], narrowest).is_some()));
-    Ok(TITLE_COLUMNS
-        .into_iter()
-        .find_map(|columns| fitting(&rows, columns))
-        .map(|text| Index { text, ids: rows.iter().map(|row| row.id).chain(lesson_ids).collect() }))
+    rows.truncate(counts.partition_point(|&count| fitting(&rows[..count]).is_some()));
+    Ok(fitting(&rows).map(|text| Index { text, ids: rows.iter().map(|row| row.id).chain(lesson_ids).collect() }))
 }
 
 /// A subagent gets the rules and the commands.

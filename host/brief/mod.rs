@@ -5,7 +5,7 @@
 
 pub mod briefing;
 mod handover;
-mod index;
+pub mod index;
 pub mod lesson_list;
 pub mod lessons;
 pub mod listing;

@@ -96,10 +96,8 @@ pub fn select(
             || shown.len() < most_sessions && shown.insert(row.session_id.clone())
     });
     aged.truncate(most_rows + most_rows.div_ceil(3));
-    for (age, row) in &mut aged {
-        checker.check(row)?;
-        *age /= slowness(row.status);
-    }
+    checker.check_all(aged.iter_mut().map(|(_, row)| row))?;
+    aged.iter_mut().for_each(|(age, row)| *age /= slowness(row.status));
     aged.sort_by(|a, b| a.0.total_cmp(&b.0));
     Ok(aged.into_iter().map(|(_, row)| row).take(most_rows).collect())
 }

@@ -135,7 +135,24 @@ impl Gate {
             }
         }
         if content.has(Key::Path) {
-            content.set(Key::Path, self.place.relative(content.get(Key::Path)));
+            let owner = self.owner_of(Path::new(content.get(Key::Path)));
+            content.set(Key::Path, owner.as_ref().unwrap_or(&self.place).relative(content.get(Key::Path)));
+            if let Some(Place { root, branch, .. }) = owner {
+                content.set(Key::Repository, root);
+                if self.is_live {
+                    content.set(Key::Branch, branch);
+                }
+            }
         }
+    }
+
+    /// For a session that may turn out to belong to another repository: the one that has this file, if it is recorded.
+    fn owner_of(&self, file: &Path) -> Option<Place> {
+        let folder = file.parent().filter(|_| self.place.git_folder.is_none() || self.place.is_submodule())?;
+        let owner = Place::of(folder.ancestors().find(|folder| folder.is_absolute() && folder.is_dir())?);
+        let is_near = owner.tree.starts_with(&self.place.tree)
+            || self.place.is_submodule() && self.place.tree.starts_with(&owner.tree);
+        let is_allowed = || self.settings.for_project(&owner.tree).is_ok_and(|it| is_recorded(&it.settings, &owner));
+        (owner.git_folder.is_some() && is_near && is_allowed()).then_some(owner)
     }
 }

@@ -46,8 +46,8 @@ pub fn capture(home: &Home, settings: &Settings, event: HookEvent) -> Result<Opt
         }
         let Sighting { header, content: Raw(mut content), folder } = sighting;
         let payload = reason.map(Payload::Withheld).unwrap_or_else(|| {
-            gate.relocate(&mut content, folder.as_deref());
             note_position(&mut content, header.kind, &gate.place, folder.as_deref());
+            gate.relocate(&mut content, folder.as_deref());
             scrub(home, settings, content)
         });
         entries.push(Entry { header, payload });

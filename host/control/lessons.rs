@@ -62,7 +62,22 @@ pub fn order(
     keep(home, settings, store, place, vec![(uuid::Uuid::new_v4().to_string(), speaker, content)])
 }
 
-/// As the assistant's lessons. A note that was imported before adds nothing.
+/// The lessons from an earlier state of these notes' files, which no note says any more.
+fn outdated(store: &Store, place: &Place, notes: &[(String, Speaker, Content)]) -> Result<Vec<Learned>> {
+    let Some(project) = store.projects().recorded(place)? else { return Ok(Vec::new()) };
+    let any_has = |key, old: &Content| notes.iter().any(|(.., new)| new.get(key) == old.get(key));
+    let mut found = Vec::new();
+    for learned in store.lessons().to_tell(project.id)?.into_iter().filter(|it| it.lesson.speaker == Speaker::Assistant)
+    {
+        let sources = store.events().by_id(&learned.lesson.events)?;
+        if sources.iter().any(|old| any_has(Key::Parent, &old.content) && !any_has(Key::Title, &old.content)) {
+            found.push(learned);
+        }
+    }
+    Ok(found)
+}
+
+/// As the assistant's lessons. A note that was imported before adds nothing, and one that has changed ends its old lesson.
 pub fn import(home: &Home, settings: &Settings, store: &Store, place: Place, notes: Vec<Note>) -> Result<()> {
     let in_force = settings.for_project(&place.tree)?.settings;
     ensure!(
@@ -72,10 +87,18 @@ pub fn import(home: &Home, settings: &Settings, store: &Store, place: Place, not
     );
     let of_note = |note: Note| {
         let content = stating(if note.is_rule { ClueKind::Rule } else { ClueKind::Decision }, note.text);
-        let name = format!("note-{:.8}", digest([&place.root, content.get(Key::Title)]));
-        content.has(Key::Title).then(|| {
-            (format!("{name}-{:.16}", digest([note.file.as_os_str().as_encoded_bytes()])), Speaker::Assistant, content)
-        })
+        let file = format!("{:.16}", digest([note.file.as_os_str().as_encoded_bytes()]));
+        let name = format!("note-{:.8}-{file}", digest([&place.root, content.get(Key::Title)]));
+        content.has(Key::Title).then(|| (name, Speaker::Assistant, content.with(Key::Parent, file)))
     };
-    keep(home, settings, store, place.clone(), notes.into_iter().filter_map(of_note).collect())
+    let mut all: Vec<_> = notes.into_iter().filter_map(of_note).collect();
+    let scrubbers = Scrubbers::load(&Catalog::open(home, settings)?)?;
+    for (.., content) in &mut all {
+        *content = (*scrubbers.scrub_one(Raw(content.clone()))?).clone();
+    }
+    for old in outdated(store, &place, &all)? {
+        let retiring = stating(ClueKind::Retire, String::new()).with(Key::Lesson, old.key);
+        all.push((uuid::Uuid::new_v4().to_string(), Speaker::Assistant, retiring));
+    }
+    keep(home, settings, store, place, all)
 }

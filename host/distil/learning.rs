@@ -41,6 +41,7 @@ fn checked(session: &Session, events: &[Event], found: RawClue) -> Option<Clue> 
     let content = &event.content;
     let is_typed = event.header.kind.is_request() && content.get(Key::Origin) != Origin::Machine.word();
     let is_answer = content.has(Key::Answers) || !crate::agent::reason_for_refusing(content).is_empty();
+    let is_answer = is_answer || kind == ClueKind::Decision && !crate::agent::approved_plan(content).is_empty();
     let (key, speaker) = match () {
         _ if kind.is_said() && (is_typed || is_answer) => (said_key(&found.text), Speaker::User),
         _ if kind.is_counted() && content.has(Key::Command) => (digest(["counted", &found.key]), Speaker::Tool),

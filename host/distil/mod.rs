@@ -7,6 +7,8 @@ mod chapters;
 mod components;
 mod derive;
 pub mod erasure;
+pub mod homing;
+pub mod landing;
 mod learning;
 pub mod queue;
 pub mod redo;

@@ -3,12 +3,13 @@
 //! The queue's lock is taken for each session anew, and long work lets a user's
 //! command go first: see [`patient_turn`] and [`hurry`].
 
-use super::{Components, learning, redo, retention};
+use super::{Components, homing, landing, learning, redo, retention};
 use crate::base::home::Home;
 use crate::base::lock::{Job, Lock};
 use crate::base::trouble;
 use crate::capture::backlog::Backlog;
 use crate::domain::ids::SessionId;
+use crate::project::Place;
 use crate::settings::Settings;
 use crate::store::{self, Session, Store, replacing, spool};
 use anyhow::{Context, Error, Result, ensure};
@@ -115,10 +116,21 @@ impl<'a> Run<'a> {
         }
         if matches!(self.needed, Needed::All) {
             learning::catch_up(self.home, self.settings, &store)?;
+            self.look_for_commits(&store)?;
             redo::sweep(self.home, &store)?;
             trouble::resolve(self.home, "store");
             if self.failed.is_empty() {
                 trouble::resolve(self.home, "process");
+            }
+        }
+        Ok(())
+    }
+
+    fn look_for_commits(&self, store: &Store) -> Result<()> {
+        for place in store.projects().repositories()?.iter().filter(|place| place.is_live()) {
+            if let Some(project) = store.projects().recorded(place)? {
+                let _turn = self.turn()?;
+                landing::look(self.home, self.settings, store, project.id, &Place::of(&place.tree))?;
             }
         }
         Ok(())
@@ -181,6 +193,9 @@ impl<'a> Run<'a> {
 /// Reads the transcript even unasked, because Stop may never have come. With `components`, it distils too.
 fn finish(backlog: &Backlog, components: Option<&Components>, session: &Session) -> Result<()> {
     let read = backlog.catch_up(session).and_then(|()| backlog.store.sessions().mark_read(session));
+    if let Some(current) = backlog.store.sessions().named(&session.uid)? {
+        homing::settle(backlog.settings, backlog.store, &current)?;
+    }
     if let Some(current) = backlog.store.sessions().named(&session.uid)? {
         super::witness::record(backlog.home, backlog.store, backlog.scrubbers, &current)?;
     }

@@ -3,7 +3,7 @@
 
 use crate::base::digest;
 use crate::base::home::{Home, read_optional, write_atomically};
-use crate::evidence::{Line, Text, read_source};
+use crate::evidence::{Line, Shape, Text, read_source};
 use crate::project::Place;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -45,7 +45,7 @@ pub struct Uncommitted {
 pub struct Snapshot {
     pub at: i64,
     pub head: Option<String>,
-    files: BTreeMap<String, Vec<Line>>,
+    files: BTreeMap<String, Vec<(Line, Shape)>>,
 }
 
 impl Uncommitted {

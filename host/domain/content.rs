@@ -29,10 +29,16 @@ worded! {
         Folder = "folder",
         /// The working tree, where a command spells it out.
         Root = "root",
+        /// The repository that `path` is in, if its session began in none or in a submodule.
+        Repository = "repository",
+        /// The subjects of the commits, and of the pull request, that an edit ended up in, a line each.
+        Landed = "landed",
         /// A line for each question that the user answered, with the answer after a tab.
         Answers = "answers",
         /// The reason that the user gave for refusing a call, if the output does not mark it.
         Said = "said",
+        /// A plan that the user approved. It is only shown to components, and never stored.
+        Plan = "plan",
         /// One of `Origin`.
         Origin = "origin",
         /// What a prompt follows in its transcript. A later prompt with the same parent rewound it.

@@ -79,6 +79,7 @@ worded! {
         Changed = "changed",
         Commit = "commit",
         Fixes = "fixes",
+        Fix = "fix",
         Chooses = "chooses",
         Replaces = "replaces",
         Revises = "revises",

@@ -1,14 +1,16 @@
 //! The change to one file, and the net change of a piece of work.
 
-use super::{Line, Text};
+use super::{Line, Shape, Text};
 use crate::domain::call::Outcome;
 use crate::domain::content::{Content, Key};
 use serde::{Deserialize, Serialize};
 use similar::{Algorithm, DiffTag};
 use std::collections::{BTreeMap, HashMap};
+use std::path::{Component, Path};
 use std::time::{Duration, Instant};
 
 const CONTEXT: usize = 2;
+const TELLING_FILES: usize = 3;
 /// Past this many lines, a change is kept in part and can never be called current.
 const MOST_LINES: usize = 4000;
 /// After this, the diff is still right but no longer the shortest.
@@ -27,6 +29,7 @@ pub(super) struct Marked {
     /// The file also has it elsewhere, so only its neighbours can identify it.
     pub is_common: bool,
     pub line: Line,
+    pub shape: Shape,
 }
 
 const SIGNS: [(char, Mark, bool); 5] = [
@@ -53,13 +56,12 @@ pub(super) fn joined<'a>(lines: impl IntoIterator<Item = &'a Marked>) -> Line {
 impl Change {
     pub fn between(before: &Text, after: &Text) -> Self {
         let mut counts: HashMap<Line, usize> = HashMap::new();
-        after.lines.iter().for_each(|&line| *counts.entry(line).or_default() += 1);
-        let marked = |lines: &[Line], mark: Mark| {
-            let others = |line| counts.get(line).map_or(0, |count| count - usize::from(mark == Mark::Added));
-            lines
-                .iter()
-                .map(|line| Marked { mark, is_common: mark != Mark::Context && others(line) > 0, line: *line })
-                .collect::<Vec<_>>()
+        after.lines.iter().for_each(|&(line, _)| *counts.entry(line).or_default() += 1);
+        let marked = |lines: &[(Line, Shape)], mark: Mark| {
+            let others = |line| counts.get(&line).map_or(0, |count| count - usize::from(mark == Mark::Added));
+            let one =
+                |&(line, shape)| Marked { mark, is_common: mark != Mark::Context && others(line) > 0, line, shape };
+            lines.iter().map(one).collect::<Vec<_>>()
         };
         let steps = similar::capture_diff_slices_deadline(
             Algorithm::Patience,
@@ -73,7 +75,8 @@ impl Change {
             for (tag, old, new) in group.iter().map(similar::DiffOp::as_tag_tuple) {
                 let (removed, added) =
                     (marked(&before.lines[old], Mark::Removed), marked(&after.lines[new.clone()], Mark::Added));
-                let is_rewrapped = tag == DiffTag::Equal || joined(&removed) == joined(&added);
+                let is_reshaped = removed.iter().map(|it| it.line).eq(added.iter().map(|it| it.line));
+                let is_rewrapped = tag == DiffTag::Equal || joined(&removed) == joined(&added) && !is_reshaped;
                 hunk.extend(if is_rewrapped {
                     marked(&after.lines[new], Mark::Context)
                 } else {
@@ -90,9 +93,12 @@ impl Change {
 
     /// From an edit's two strings alone.
     pub fn of_fragment(old: &str, new: &str) -> Self {
-        let mut change = Change::between(&Text::of(old.as_bytes()), &Text::of(new.as_bytes()));
+        let mut change = Change::between(&Text::of_fragment(old.as_bytes()), &Text::of_fragment(new.as_bytes()));
         change.hunks.iter_mut().for_each(|hunk| hunk.retain(|marked| !Line::EDGES.contains(&marked.line)));
-        Change { is_fragment: true, ..change }
+        // Within a line, only its words can be looked for.
+        let words = |source: &str| Text::of(source.as_bytes()).lines.into_iter().map(|(line, _)| line);
+        let is_partial = change.is_partial || change.has_lines() && words(old).eq(words(new));
+        Change { is_fragment: true, is_partial, ..change }
     }
 
     pub fn unknown() -> Self {
@@ -112,6 +118,16 @@ impl Change {
         self.hunks.iter().flatten().filter(|marked| marked.mark == Mark::Added).count()
     }
 
+    fn size(&self) -> usize {
+        self.hunks.iter().flatten().filter(|marked| marked.mark != Mark::Context).count()
+    }
+
+    /// It wrote a file where there was none.
+    pub fn creates(&self) -> bool {
+        let is_new = |marked: &Marked| marked.mark == Mark::Added || Line::EDGES.contains(&marked.line);
+        !self.is_fragment && self.hunks.first().is_some_and(|hunk| hunk.iter().all(is_new))
+    }
+
     pub fn is_empty(&self) -> bool {
         self.hunks.is_empty() && !self.is_partial
     }
@@ -123,13 +139,16 @@ impl Change {
         self.hunks.extend(later.hunks);
         for hunk in 0..self.hunks.len() {
             for position in 0..self.hunks[hunk].len() {
-                let Marked { mark, line, .. } = self.hunks[hunk][position];
+                let Marked { mark, line, shape, .. } = self.hunks[hunk][position];
                 let is_added = mark == Mark::Added;
                 if mark == Mark::Context {
                 } else if hunk < earlier {
                     open.entry((line, is_added)).or_default().push((hunk, position));
-                } else if let Some(first) = open.get_mut(&(line, !is_added)).and_then(Vec::pop) {
-                    gone.push(first);
+                } else if let Some(opposites) = open.get_mut(&(line, !is_added))
+                    && let Some(latest) =
+                        opposites.iter().rposition(|&(at, within)| self.hunks[at][within].shape.fits(shape))
+                {
+                    gone.push(opposites.remove(latest));
                     if is_added { self.hunks[hunk][position].mark = Mark::Context } else { gone.push((hunk, position)) }
                 }
             }
@@ -153,7 +172,13 @@ impl From<Change> for String {
                 .iter()
                 .find(|&&(_, mark, common)| (mark, common) == (marked.mark, is_common))
                 .map_or('=', |found| found.0);
-            format!("{sign}{:x}.{:x}", marked.line.0, marked.line.1)
+            let (Line(hash, length), shape) =
+                (marked.line, u16::from_be_bytes([marked.shape.blocks, marked.shape.brackets]));
+            if shape == 0 {
+                format!("{sign}{hash:x}.{length:x}")
+            } else {
+                format!("{sign}{hash:x}.{length:x}.{shape:x}")
+            }
         };
         let flags = [(change.is_fragment, "f"), (change.is_partial, "p")]
             .map(|(is_set, flag)| if is_set { flag } else { "" })
@@ -167,9 +192,12 @@ impl From<String> for Change {
     fn from(text: String) -> Self {
         let marked = |word: &str| {
             let &(_, mark, is_common) = SIGNS.iter().find(|(sign, ..)| word.starts_with(*sign))?;
-            let (hash, length) = word[1..].split_once('.')?;
+            let (hash, rest) = word[1..].split_once('.')?;
+            let (length, shape) = rest.split_once('.').unwrap_or((rest, "0"));
+            let [blocks, brackets] = u16::from_str_radix(shape, 16).ok()?.to_be_bytes();
             Some(Marked {
                 mark,
+                shape: Shape { blocks, brackets },
                 is_common,
                 line: Line(u32::from_str_radix(hash, 16).ok()?, u32::from_str_radix(length, 16).ok()?),
             })
@@ -189,25 +217,51 @@ impl From<String> for Change {
 #[derive(Default, Deserialize, Serialize)]
 pub struct Evidence(pub BTreeMap<String, Change>);
 
+pub fn is_in_project(path: &str) -> bool {
+    Path::new(path).components().all(|step| matches!(step, Component::Normal(_))) && !path.contains(':')
+}
+
+/// Each change that a call made to a file within the project.
+fn changes_of(call: &Content) -> impl Iterator<Item = (&str, Change)> {
+    let paths = Some(call.get(Key::Changed)).filter(|paths| !paths.is_empty()).unwrap_or(call.get(Key::Path));
+    let changed = paths.lines().zip(call.get(Key::Lines).lines());
+    changed.filter(move |(path, _)| call.outcome() == Some(Outcome::Ok) && is_in_project(path)).map(|(path, lines)| {
+        // Under a masked name the file cannot be found.
+        (path, if path.contains("[redacted") { Change::unknown() } else { lines.to_owned().into() })
+    })
+}
+
 impl Evidence {
     /// The net change of tool calls, in their order.
     pub fn of<'a>(calls: impl Iterator<Item = &'a Content>) -> Self {
         let mut all = BTreeMap::<String, Change>::new();
-        for call in calls.filter(|call| call.outcome() == Some(Outcome::Ok)) {
-            let paths = Some(call.get(Key::Changed)).filter(|paths| !paths.is_empty()).unwrap_or(call.get(Key::Path));
-            for (path, lines) in paths.lines().zip(call.get(Key::Lines).lines()) {
-                let is_inside =
-                    std::path::Path::new(path).components().all(|step| matches!(step, std::path::Component::Normal(_)))
-                        && !path.contains(':');
-                if is_inside {
-                    // Under a masked name the file cannot be found.
-                    let change = if path.contains("[redacted") { Change::unknown() } else { lines.to_owned().into() };
-                    let earlier = all.remove(path).unwrap_or_default();
-                    all.insert(path.into(), earlier.then(change));
-                }
-            }
+        for (path, change) in calls.flat_map(changes_of) {
+            let earlier = all.remove(path).unwrap_or_default();
+            all.insert(path.into(), earlier.then(change));
         }
         all.retain(|_, change| !change.is_empty());
         Evidence(all)
+    }
+
+    /// For work that was undone: each file's change when it was largest.
+    pub fn before_undoing<'a>(calls: impl Iterator<Item = &'a Content>) -> Self {
+        let (mut net, mut largest) = (BTreeMap::<&str, Change>::new(), BTreeMap::<String, Change>::new());
+        for (path, change) in calls.flat_map(changes_of) {
+            let now = net.remove(path).unwrap_or_default().then(change);
+            if now.size() > largest.get(path).map_or(0, Change::size) {
+                largest.insert(path.into(), now.clone());
+            }
+            net.insert(path, now);
+        }
+        Evidence(largest)
+    }
+
+    /// The few files by which it is best known, the most telling first.
+    pub fn telling(&self) -> Vec<(&str, &Change)> {
+        let checkable = self.0.iter().filter(|(_, change)| change.has_lines());
+        let mut files: Vec<_> = checkable.map(|(path, change)| (path.as_str(), change)).collect();
+        files.sort_by_key(|(_, change)| std::cmp::Reverse(change.lines_added()));
+        files.truncate(TELLING_FILES);
+        files
     }
 }

@@ -1,7 +1,9 @@
 //! A file as hashes of its lines, and of any run of them.
 
+use super::shape::{Outline, Shape};
 use serde::{Deserialize, Serialize};
-use std::collections::HashSet;
+use std::cell::OnceCell;
+use std::collections::BTreeSet;
 use std::path::Path;
 
 const BASE: u32 = 0x0100_0193;
@@ -48,8 +50,8 @@ fn tokens(source: &[u8]) -> impl Iterator<Item = &[u8]> {
 
 pub struct Text {
     /// Without the lines that are only layout, and with the two edges.
-    pub lines: Vec<Line>,
-    set: HashSet<Line>,
+    pub lines: Vec<(Line, Shape)>,
+    sorted: OnceCell<Vec<(Line, Shape)>>,
     /// All before each line, and then all.
     before_lines: Vec<Line>,
 }
@@ -70,18 +72,39 @@ impl Text {
     pub fn of(source: &[u8]) -> Self {
         let source = source.strip_prefix("\u{feff}".as_bytes()).unwrap_or(source);
         let hashed = |line| tokens(line).fold(Line::default(), Line::push);
-        let inner = source.split(|&byte| byte == b'\n').map(hashed).filter(|line| line.1 > 0);
-        Text::of_lines([Line::EDGES[0]].into_iter().chain(inner).chain([Line::EDGES[1]]).collect())
+        let mut outline = Outline::default();
+        let all = source.split(|&byte| byte == b'\n').map(|line| (hashed(line), outline.next_line(line)));
+        let [first, last] = Line::EDGES.map(|edge| (edge, Shape::default()));
+        Text::of_lines([first].into_iter().chain(all.filter(|(line, _)| line.1 > 0)).chain([last]).collect())
     }
 
-    pub fn of_lines(lines: Vec<Line>) -> Self {
+    /// Of lines whose surroundings are not known.
+    pub fn of_fragment(source: &[u8]) -> Self {
+        let mut text = Text::of(source);
+        text.lines.iter_mut().for_each(|(_, shape)| shape.blocks = 0);
+        text
+    }
+
+    pub fn of_lines(lines: Vec<(Line, Shape)>) -> Self {
         let mut before_lines = vec![Line::default()];
-        lines.iter().for_each(|&line| before_lines.push(before_lines[before_lines.len() - 1].join(line)));
-        Text { set: lines.iter().copied().collect(), lines, before_lines }
+        lines.iter().for_each(|&(line, _)| before_lines.push(before_lines[before_lines.len() - 1].join(line)));
+        Text { sorted: OnceCell::new(), lines, before_lines }
+    }
+
+    /// Each shape in which it has the line.
+    fn shapes_of(&self, line: Line) -> impl Iterator<Item = Shape> {
+        let sorted = self.sorted.get_or_init(|| BTreeSet::from_iter(self.lines.iter().copied()).into_iter().collect());
+        let from_it = &sorted[sorted.partition_point(|&(other, _)| other < line)..];
+        from_it.iter().take_while(move |&&(other, _)| other == line).map(|&(_, shape)| shape)
     }
 
     pub fn has_line(&self, line: Line) -> bool {
-        self.set.contains(&line)
+        self.shapes_of(line).next().is_some()
+    }
+
+    /// It has the line's words, but only with another meaning.
+    pub fn has_reshaped(&self, line: Line, shape: Shape) -> bool {
+        self.has_line(line) && !self.shapes_of(line).any(|other| other.fits(shape))
     }
 
     /// As one line, or as several that follow each other.

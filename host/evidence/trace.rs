@@ -19,8 +19,19 @@ pub enum Trace {
     },
 }
 
+fn is_reshaped(marked: &Marked, text: &Text) -> bool {
+    marked.mark != Mark::Context && text.has_reshaped(marked.line, marked.shape)
+}
+
 /// Whether each of a hunk's lines, as they stand before or after the change, is in the text.
 fn presence(side: &[Marked], text: &Text) -> Vec<bool> {
+    side.iter()
+        .zip(presence_of_words(side, text))
+        .map(|(marked, is_there)| is_there && !is_reshaped(marked, text))
+        .collect()
+}
+
+fn presence_of_words(side: &[Marked], text: &Text) -> Vec<bool> {
     if text.has_run(joined(side)) {
         return vec![true; side.len()];
     }
@@ -76,10 +87,14 @@ struct Traces {
 
 fn traces(hunk: &[Marked], text: &Text, elsewhere: Option<&Text>, in_part: impl Fn(Line) -> bool) -> Traces {
     let (after, before) = (side(hunk, Mark::Removed), side(hunk, Mark::Added));
-    let stands = |lines: &[Marked]| !lines.is_empty() && text.has_run(joined(lines));
-    let is_in_part = |side: &[Marked], at: usize| (at == 0 || at + 1 == side.len()) && in_part(side[at].line);
+    let stands = |lines: &[Marked]| {
+        !lines.is_empty() && text.has_run(joined(lines)) && !lines.iter().any(|marked| is_reshaped(marked, text))
+    };
+    let is_in_part = |side: &[Marked], at: usize| {
+        (at == 0 || at + 1 == side.len()) && !text.has_line(side[at].line) && in_part(side[at].line)
+    };
     let having = |side: &[Marked], mark: Mark| (0..side.len()).filter(|&at| side[at].mark == mark).collect::<Vec<_>>();
-    let (here, there) = (presence(&after, text), elsewhere.map(|other| presence(&after, other)));
+    let (here, there) = (presence(&after, text), elsewhere.map(|other| presence_of_words(&after, other)));
     let is_there = |at: usize| here[at] || there.as_ref().is_some_and(|there| there[at]) || is_in_part(&after, at);
     let added: Vec<_> = having(&after, Mark::Added).into_iter().map(|at| (after[at], is_there(at))).collect();
     let is_gone = added.iter().any(|&(_, is_there)| !is_there);
@@ -100,6 +115,21 @@ fn traces(hunk: &[Marked], text: &Text, elsewhere: Option<&Text>, in_part: impl 
 pub fn stands_whole(change: &Change, text: &Text) -> bool {
     let is_there = |hunk: &Vec<Marked>| text.has_run(joined(&side(hunk, Mark::Removed)));
     !change.is_fragment && change.lines_added() > 0 && change.hunks.iter().all(is_there)
+}
+
+/// Most of the change is in this version of its file, even if it was touched up.
+pub fn is_mostly_in(change: &Change, source: &[u8], text: &Text) -> bool {
+    let mut telling = change.hunks.iter().flatten().filter(|it| it.mark == Mark::Added && !it.is_common).peekable();
+    if telling.peek().is_none() || change.lines_added() <= 2 {
+        return find(change, source, text, None) == Trace::Holds;
+    }
+    let found: Vec<bool> = telling.map(|marked| text.has_line(marked.line)).collect();
+    found.iter().filter(|&&is_there| is_there).count() * 5 >= found.len() * 3
+}
+
+/// The file has enough of the lines to be where they were moved to.
+pub fn may_have_gained(change: &Change, text: &Text) -> bool {
+    change.hunks.iter().flatten().any(|it| it.mark == Mark::Added && !it.is_common && text.has_line(it.line))
 }
 
 /// `source` is the file, and `elsewhere` one that its lines may have moved to.
@@ -157,6 +187,23 @@ mod tests {
         let change = between("send(\na,\n)\nend()", "send(\na,\nretry,\n)\nend()");
         assert_eq!(verdict(&change, "send(a, retry)\nend()"), Trace::Holds);
         assert_eq!(verdict(&change, "send(a)\nend()"), Trace::Undone);
+    }
+
+    #[test]
+    fn brackets_and_indentation_count_where_they_alter_the_meaning() {
+        for [before, after, same] in [
+            ["x = a + b * c", "x = (a + b) * c", "x = ((a + b) * c)"],
+            ["go(f(a), b)", "go(f(a, b))", "go(\n  f(a, b),\n)"],
+            ["ok = !a && b", "ok = !(a && b)", "ok = (!(a && b));"],
+            ["if a:\n  f()\ng()", "if a:\n  f()\n  g()", "if (a):\n\tf()\n\tg()"],
+            [" if (a) {\n f()\n }\n g()", " if (a) {\n f()\n g()\n }", "if(a)\n{\n    f();\n    g();\n}"],
+            ["db:\n  port: 1\nhost: x", "db:\n  port: 1\n  host: x", "db:\n    port: 1\n    host: 'x'"],
+        ] {
+            let change = between(before, after);
+            let verdicts = [before, after, same].map(|now| verdict(&change, now));
+            assert_eq!(verdicts, [Trace::Undone, Trace::Holds, Trace::Holds], "{after}");
+            assert_ne!(verdict(&between("", after), before), Trace::Holds, "{after}");
+        }
     }
 
     #[test]

@@ -14,13 +14,13 @@ fn is_about_file(lesson: &Lesson, path: &str) -> bool {
 }
 
 impl Hinter<'_> {
-    pub(super) fn on_lesson(&self, tree: &Path, opened: Option<&str>, failed: &[&Simple]) -> Result<Option<String>> {
-        if opened.is_none() && failed.is_empty() {
+    pub(super) fn on_lesson(&self, tree: &Path, opened: &[&str], failed: &[&Simple]) -> Result<Option<String>> {
+        if opened.is_empty() && failed.is_empty() {
             return Ok(None);
         }
         let fits = |lesson: &Lesson| {
             let has_failed = lesson.marks.all(Mark::Fails).any(|name| failed.iter().any(|it| it.is_any(&[name])));
-            has_failed || opened.is_some_and(|path| is_about_file(lesson, path))
+            has_failed || opened.iter().any(|path| is_about_file(lesson, path))
         };
         let mut found = self.store.lessons().to_tell(self.project)?;
         found.retain(|it| fits(&it.lesson) && !lessons::has_lost_its_script(&it.lesson, tree));

@@ -14,13 +14,14 @@ use crate::base::text::{clip, one_line, tokens};
 use crate::brief::fence;
 use crate::capture::live::Captured;
 use crate::domain::call::Call;
-use crate::domain::event::{EventKind, Speaker};
+use crate::domain::content::Key;
+use crate::domain::event::{EventKind, Origin, Speaker};
 use crate::domain::ids::{ProjectId, RecordId, SessionName};
 use crate::domain::memory::Status;
 use crate::search::recognition::recognise;
 use crate::settings::Settings;
 use crate::store::{Entry, Lead, Payload, Store, Stored};
-use crate::verdict::Checker;
+use crate::verdict::{Checker, Renames};
 use anyhow::Result;
 
 const MOST_TOKENS: usize = 150;
@@ -99,7 +100,9 @@ pub fn for_event(
     let wanted = &settings.hints;
     let call = Call::of(content).filter(|_| header.speaker == Speaker::Assistant);
     let commands = call.map(|call| crate::shell::read(call.command())).unwrap_or_default();
-    let is_prompt = wanted.prompts && header.kind == EventKind::Prompt;
+    let is_typed =
+        crate::agent::approved_plan(content).is_empty() && content.get(Key::Origin) != Origin::Machine.word();
+    let is_prompt = wanted.prompts && header.kind == EventKind::Prompt && is_typed;
     let is_error = wanted.errors && call.is_some_and(|call| error::may_have_failed(&call, &commands));
     let opened = call.filter(|_| wanted.files).and_then(|call| file::opened_by(&call, &commands));
     let opened = opened.map(|path| place.relative(path));
@@ -110,12 +113,14 @@ pub fn for_event(
     let mut hinter =
         Hinter { store, checker: Checker::new(home, store, Some(place)).without_git(), project: project.id, session };
     let failed = commands.iter().filter(|_| is_error).collect::<Vec<_>>();
-    if let Some(hint) = hinter.on_lesson(&place.tree, opened.as_deref(), &failed)? {
+    let renames = opened.as_ref().map(|_| Renames::cached(home, place)).unwrap_or_default();
+    let names = opened.as_deref().map(|path| renames.names_of(path.trim_start_matches("./"))).unwrap_or_default();
+    if let Some(hint) = hinter.on_lesson(&place.tree, &names, &failed)? {
         return Ok(Some(hint));
     }
     match opened {
         _ if is_prompt => hinter.on_prompt(&content.text),
-        Some(path) => hinter.on_file(path.trim_start_matches("./")),
+        Some(_) => hinter.on_file(&names),
         None => hinter.on_error(&content.text),
     }
 }

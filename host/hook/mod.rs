@@ -15,6 +15,7 @@ use crate::distil::queue;
 use crate::hints;
 use crate::settings::Settings;
 use anyhow::{Context, Result};
+use session_start::Opening;
 use std::io::{BufRead, IsTerminal, Write};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -22,10 +23,12 @@ use std::time::Duration;
 
 /// A second, less what starting and ending the process may take.
 const DEADLINE: Duration = Duration::from_millis(900);
-const EXTRA_FOR_SESSION_START: Duration = Duration::from_secs(1);
+/// A session start has a second more, whose end is kept for a brief with nothing newly checked.
+const EXTRA_FOR_SESSION_START: Duration = Duration::from_millis(700);
+const FOR_UNCHECKED_BRIEF: Duration = Duration::from_millis(300);
 
 /// Set if the event is the start of a session.
-static START: OnceLock<Envelope> = OnceLock::new();
+static START: OnceLock<(Envelope, Opening)> = OnceLock::new();
 
 /// Claude Code before 2.1.139 drops a hook's arguments. A usage error would then block every prompt.
 pub fn is_called_bare() -> bool {
@@ -43,17 +46,12 @@ pub fn run() {
     let Some(home) = Home::locate().ok().filter(|_| std::env::var_os(crate::llm::NESTED).is_none()) else { return };
     logging::start(&home);
     let (on_expiry, on_panic) = (home.clone(), home.clone());
-    watchdog::start(DEADLINE, move || {
-        // The next start may be as slow, and would never get to say so.
-        if let Some(envelope) = START.get() {
-            let notice = "Daybook ran out of time, so this session starts without its notes. See `daybook doctor`.";
-            return print(envelope, Reply { notice: Some(notice.into()), ..Reply::default() });
+    watchdog::start(DEADLINE, move || match START.get() {
+        Some((envelope, opening)) => start_in_a_hurry(&on_expiry, envelope, opening),
+        None => {
+            let message = "A hook ran out of time. What it missed is read from the session's transcript.";
+            trouble::report(&on_expiry, "hook", message);
         }
-        trouble::report(
-            &on_expiry,
-            "hook",
-            "A hook ran out of time. What it missed is read from the session's transcript.",
-        );
     });
     // The message is left out: it may quote the text being handled.
     std::panic::set_hook(Box::new(move |panic| {
@@ -69,13 +67,29 @@ pub fn run() {
     }
 }
 
+fn start_in_a_hurry(home: &Home, envelope: &'static Envelope, opening: &Opening) {
+    // The next start may be as slow, and would never get to say so.
+    let give_up = || {
+        let notice = "Daybook ran out of time, so this session starts without its notes. See `daybook doctor`.";
+        print(envelope, Reply { notice: Some(notice.into()), ..Reply::default() });
+    };
+    watchdog::start(FOR_UNCHECKED_BRIEF, give_up);
+    match session_start::unchecked(home, opening) {
+        Ok(context) => print(envelope, Reply { context, ..Reply::default() }),
+        Err(_) => give_up(),
+    }
+}
+
 fn handle(home: &Home) -> Result<()> {
     let event = agent::DEFAULT.read_hook(&mut std::io::stdin().lock(), clock::now());
     let Some(mut event) = event.context("a hook could not read its event")? else { return Ok(()) };
     let (moment, envelope) = (event.moment, std::mem::take(&mut event.envelope));
     if let Moment::Start(start) = moment {
         watchdog::extend(EXTRA_FOR_SESSION_START);
-        print(START.get_or_init(|| envelope), session_start::answer(home, &event, start));
+        let opening =
+            Opening { start, session: event.session, project_folder: event.project_folder, folder: event.folder };
+        let (envelope, opening) = START.get_or_init(|| (envelope, opening));
+        print(envelope, session_start::answer(home, opening));
         return Ok(());
     }
     let settings = Settings::load(home)?;
@@ -111,9 +125,10 @@ fn handle(home: &Home) -> Result<()> {
 /// Only the first reply is given, should the deadline pass just then.
 fn print(to: &Envelope, reply: Reply) {
     static HAS_REPLIED: AtomicBool = AtomicBool::new(false);
+    let mut stdout = std::io::stdout().lock();
     if !HAS_REPLIED.swap(true, Ordering::Relaxed)
         && let Some(output) = agent::DEFAULT.shape_reply(to, reply)
     {
-        let _ = writeln!(std::io::stdout(), "{output}");
+        let _ = writeln!(stdout, "{output}");
     }
 }

@@ -4,9 +4,10 @@ use crate::agent::MOST_UNITS;
 use crate::agent::{self, HookEvent, Reply, Start};
 use crate::base::home::Home;
 use crate::base::{clock, trouble};
-use crate::brief::{Index, Occasion, briefing, working_state};
+use crate::brief::{Index, Occasion, briefing, index, working_state};
 use crate::capture::pauses::Pauses;
-use crate::distil::{queue, retention};
+use crate::distil::{landing, queue, retention};
+use crate::domain::ids::SessionName;
 use crate::files::Output;
 use crate::project::Place;
 use crate::settings::{OnStart, Settings};
@@ -14,10 +15,30 @@ use crate::setup::refresh;
 use crate::store::{self, Store, spool};
 use crate::verdict::{Checker, UNCHECKED};
 use anyhow::Result;
+use std::path::PathBuf;
 
-pub fn answer(home: &Home, event: &HookEvent, start: Start) -> Reply {
+pub struct Opening {
+    pub start: Start,
+    pub session: SessionName,
+    pub project_folder: PathBuf,
+    pub folder: Option<PathBuf>,
+}
+
+impl Opening {
+    /// `None` on resume, when the client replays the old brief and would add a changed one to it.
+    fn occasion(&self) -> Option<Occasion<'_>> {
+        let current_session = (self.start == Start::Compacted).then_some(&*self.session);
+        (self.start != Start::Continued).then(|| Occasion {
+            current_session,
+            folder: self.folder.as_deref(),
+            unsaved: None,
+        })
+    }
+}
+
+pub fn answer(home: &Home, event: &Opening) -> Reply {
     let mut notices = Vec::new();
-    let context = prepare(home, event, start, &mut notices).unwrap_or_else(|error| {
+    let context = prepare(home, event, &mut notices).unwrap_or_else(|error| {
         log::error!("session start: {error:#}");
         notices.push(format!("{error:#}\nSee `daybook doctor`."));
         if let Some(settings) = store::is_damage(&error).then(|| Settings::load(home).ok()).flatten() {
@@ -31,7 +52,17 @@ pub fn answer(home: &Home, event: &HookEvent, start: Start) -> Reply {
     Reply { context, notice, result: None }
 }
 
-fn prepare(home: &Home, event: &HookEvent, start: Start, notices: &mut Vec<String>) -> Result<Option<String>> {
+/// What is stored and already checked, for when `answer` is stuck. `process` does the rest.
+pub fn unchecked(home: &Home, event: &Opening) -> Result<Option<String>> {
+    let (user_settings, place) = (Settings::load(home)?, Place::of(&event.project_folder));
+    let settings = user_settings.for_project(&place.tree)?.settings;
+    let Some(occasion) = event.occasion().filter(|_| briefing::is_told(&settings, &place)) else { return Ok(None) };
+    let index = index::build(home, &Store::open(home)?, &place, &settings, occasion)?;
+    queue::process_later(home, &user_settings);
+    Ok(index.map(|index| index.text))
+}
+
+fn prepare(home: &Home, event: &Opening, notices: &mut Vec<String>) -> Result<Option<String>> {
     clock::find_zone_meanwhile();
     let user_settings = Settings::load(home)?;
     let place = Place::of(&event.project_folder);
@@ -51,30 +82,22 @@ fn prepare(home: &Home, event: &HookEvent, start: Start, notices: &mut Vec<Strin
         retention::apply(home, &store, &user_settings)
             .or_else(|error| if store::is_busy(&error) { Ok(false) } else { Err(error) })?;
     }
-    let current_session = (start == Start::Compacted).then_some(&*event.session);
-    // On resume the client replays the old index, and would add a changed one to it.
-    let context = (start != Start::Continued).then(|| {
-        briefing::prepare(
-            home,
-            &in_force.settings,
-            &store,
-            &place,
-            Occasion { current_session, folder: event.folder.as_deref(), unsaved: None },
-        )
-    });
+    let context =
+        event.occasion().map(|occasion| briefing::prepare(home, &in_force.settings, &store, &place, occasion));
     if !spool::files(home).is_empty()
         || !store.sessions().with_work()?.is_empty()
         || store.upkeep().is_erasing()?
         || !store.property(UNCHECKED)?.is_empty()
         || store.upkeep().has_chores(store::Chores::LEARN)?
+        || context.is_some() && landing::have_refs_moved(home, &place) && store.projects().recorded(&place)?.is_some()
         || refresh::is_due(home)
     {
         queue::process_later(home, &user_settings);
     }
     let is_told = context.is_some() && in_force.settings.on_start != OnStart::Off;
     let index = files.with_foreign_notes(&store, context.transpose()?.flatten(), is_told)?;
-    let state = current_session
-        .map(|_| working_state::tell(&store, &mut Checker::new(home, &store, Some(&place)), &event.session))
+    let state = (event.start == Start::Compacted)
+        .then(|| working_state::tell(&store, &mut Checker::new(home, &store, Some(&place)), &event.session))
         .transpose()?
         .flatten();
     let index = match (state, index) {

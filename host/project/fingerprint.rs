@@ -24,16 +24,16 @@ fn normalised(url: &str) -> String {
 
 impl Fingerprint {
     pub fn of(place: &Place) -> Self {
-        let Some(folder) = place.git_folder.as_deref().filter(|folder| !Path::new(folder).join("shallow").exists())
-        else {
-            return Fingerprint::default();
-        };
+        let Some(folder) = place.git_folder.as_deref() else { return Fingerprint::default() };
+        let is_whole = !Path::new(folder).join("shallow").exists();
         let origin = git(folder, &["config", "--local", "--get", "remote.origin.url"]);
         let url = origin.or_else(|| {
             Some(git(folder, &["config", "--local", "--get-regexp", r"^remote\..*\.url$"])?.split_once(' ')?.1.into())
         });
         Fingerprint {
-            root_commit: git(folder, &["rev-list", "--first-parent", "--max-parents=0", "HEAD", "--"]),
+            root_commit: is_whole
+                .then(|| git(folder, &["rev-list", "--first-parent", "--max-parents=0", "HEAD", "--"]))
+                .flatten(),
             remote: url.map(|url| digest([normalised(&url)])),
         }
     }

@@ -222,18 +222,32 @@ impl Git {
     }
 
     /// For each of the latest commits, `@`, its time and its id; then for each file a status and one path, or two for a rename.
-    pub fn recent_changes(&self, commits: usize) -> Option<Vec<String>> {
+    pub fn recent_changes(&self, commits: usize, range: &str) -> Option<Vec<String>> {
         let options = ["log", "-z", "-M", "--name-status", "--format=@%ct %H", &format!("-{commits}")];
-        self.run(&[&options[..], &PLAIN_DIFF, &["HEAD", "--"]].concat()).map(|output| names(&output))
+        self.run(&[&options[..], &PLAIN_DIFF, &[range, "--"]].concat()).map(|output| names(&output))
     }
 
-    /// A file as a commit has it; empty if it has none, and `None` if git cannot tell. One process answers all calls.
+    /// For each commit that changed one of the files, newest first: `@` and a line each for its id, time, source,
+    /// parents, subject and body. Then for each file its modes, contents and status, and its path.
+    pub fn changes_to(&self, revisions: &[&str], paths: &[&str], since: i64) -> Option<Vec<String>> {
+        let form = ["log", "-z", "--raw", "--root", "--no-abbrev", "--no-renames", "--format=@%H%n%ct%n%S%n%P%n%s%n%b"];
+        let since = format!("--max-age={}", (since / 1000).max(0));
+        let walk = ["--full-history", "--diff-merges=first-parent", "--date-order", "--no-follow", &since];
+        self.run(&[&form[..], &walk, &PLAIN_DIFF, revisions, &["--"], paths].concat()).map(|output| names(&output))
+    }
+
+    /// A file as a commit has it; empty if it has none, and `None` if git cannot tell.
     pub fn file_at(&self, commit: &str, path: &str) -> Option<Vec<u8>> {
+        self.object(&format!("{commit}:{path}"))
+    }
+
+    /// The same, by any name of git's. One process answers all calls.
+    pub fn object(&self, name: &str) -> Option<Vec<u8>> {
         let mut blobs = self.blobs.borrow_mut();
         if blobs.is_none() {
             *blobs = Blobs::served_by(self.start(&[], &["cat-file", "--batch"])?);
         }
-        let bytes = blobs.as_mut()?.read(&format!("{commit}:{path}"));
+        let bytes = blobs.as_mut()?.read(name);
         if bytes.is_none() {
             self.is_stuck.set(true);
             *blobs = None;

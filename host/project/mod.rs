@@ -8,6 +8,7 @@ mod fingerprint;
 pub mod git;
 mod place;
 mod refs;
+pub mod versions;
 
 pub use fingerprint::Fingerprint;
 pub use git::Git;

@@ -131,6 +131,15 @@ impl Place {
             .is_some_and(|folder| Path::new(folder).is_dir() && stamp(Path::new(folder)) == self.stamp)
     }
 
+    pub fn is_submodule(&self) -> bool {
+        self.git_folder.as_deref().is_some_and(|folder| with_slashes(folder).contains(".git/modules/"))
+    }
+
+    /// When this clone was made, if the file system tells.
+    pub fn born_at(&self) -> Option<i64> {
+        Some((self.stamp.split_once('-')?.1.parse::<i128>().ok()? / 1_000_000) as i64)
+    }
+
     pub fn is_same(&self, other: &Place) -> bool {
         self.root == other.root || !self.stamp.is_empty() && self.stamp == other.stamp
     }

@@ -3,6 +3,7 @@
 
 use super::place::{first_line, own_git_folder};
 use super::{Git, Place};
+use std::collections::HashMap;
 use std::fs::Metadata;
 use std::path::{Path, PathBuf};
 
@@ -10,27 +11,15 @@ use std::path::{Path, PathBuf};
 pub struct Refs {
     place: Place,
     /// `None` where they are files.
-    table: Option<Vec<Listed>>,
+    table: Option<HashMap<String, String>>,
     /// `None` before the first commit.
     pub head: Option<String>,
     /// Empty on a detached HEAD.
     pub branch: String,
 }
 
-struct Listed {
-    name: String,
-    commit: String,
-    worktree: Option<PathBuf>,
-}
-
 fn commit_id(text: &str) -> Option<String> {
     ([40, 64].contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_hexdigit())).then(|| text.into())
-}
-
-fn listed(line: &str) -> Option<Listed> {
-    let (name, rest) = line.split_once(' ')?;
-    let (commit, worktree) = rest.split_once(' ')?;
-    Some(Listed { name: name.into(), commit: commit.into(), worktree: (!worktree.is_empty()).then(|| worktree.into()) })
 }
 
 impl Refs {
@@ -39,11 +28,17 @@ impl Refs {
         if !place.has_reftable() {
             return Some(Refs { place: place.clone(), table: None, head: place.head(), branch: place.branch.clone() });
         }
-        let (git, format) = (git?, "--format=%(refname) %(objectname) %(worktreepath)");
+        let (git, format) = (git?, "--format=%(refname) %(objectname)");
         let lines = git.lines(&["for-each-ref", format, "refs/heads", "refs/remotes/origin", "refs/stash"])?;
         let refs = Refs {
             place: place.clone(),
-            table: Some(lines.iter().filter_map(|line| listed(line)).collect()),
+            table: Some(
+                lines
+                    .iter()
+                    .filter_map(|line| line.split_once(' '))
+                    .map(|(name, id)| (name.into(), id.into()))
+                    .collect(),
+            ),
             head: git.first_line(&["rev-parse", "--verify", "--quiet", "HEAD"]),
             branch: git.first_line(&["branch", "--show-current"]).unwrap_or_default(),
         };
@@ -52,7 +47,7 @@ impl Refs {
 
     fn commit_of(&self, reference: &str) -> Option<String> {
         match &self.table {
-            Some(table) => table.iter().find(|listed| listed.name == reference).map(|listed| listed.commit.clone()),
+            Some(table) => table.get(reference).cloned(),
             None => self.place.commit_of(reference),
         }
     }
@@ -64,22 +59,6 @@ impl Refs {
 
     pub fn stash(&self) -> Option<String> {
         self.commit_of("refs/stash")
-    }
-
-    /// The working tree that has this branch checked out.
-    pub fn worktree_of(&self, branch: &str) -> Option<PathBuf> {
-        let reference = format!("refs/heads/{branch}");
-        if let Some(table) = &self.table {
-            return table.iter().find(|listed| listed.name == reference)?.worktree.clone();
-        }
-        let common = Path::new(self.place.git_folder.as_ref()?);
-        let is_on_it = |folder: &Path| first_line(&folder.join("HEAD")) == Some(format!("ref: {reference}"));
-        if is_on_it(common) {
-            return Some(self.place.root.clone().into());
-        }
-        let mut linked = common.join("worktrees").read_dir().ok()?.flatten().map(|entry| entry.path());
-        let linked = linked.find(|folder| is_on_it(folder))?;
-        Some(linked.join(first_line(&linked.join("gitdir"))?).parent()?.into())
     }
 }
 
@@ -98,6 +77,30 @@ impl Place {
     pub fn head(&self) -> Option<String> {
         let head = first_line(&own_git_folder(&self.tree)?.join("HEAD"))?;
         head.strip_prefix("ref: ").map_or_else(|| commit_id(&head), |reference| self.commit_of(reference))
+    }
+
+    /// The repository's working trees, this one aside.
+    pub fn other_trees(&self) -> Vec<PathBuf> {
+        let Some(common) = self.git_folder.as_ref().map(Path::new) else { return Vec::new() };
+        let linked = common.join("worktrees").read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+        let linked =
+            linked.filter_map(|folder| Some(folder.join(first_line(&folder.join("gitdir"))?).parent()?.into()));
+        let own = dunce::canonicalize(&self.tree).ok();
+        let all = linked.chain([PathBuf::from(&self.root)]);
+        all.filter(|tree| dunce::canonicalize(tree).is_ok_and(|real| Some(real) != own)).collect()
+    }
+
+    /// Changes when a commit is made or fetched, here or in another working tree, and when a branch comes or goes.
+    pub fn state_of_refs(&self) -> String {
+        let written = |name: &str| Path::new(self.git_folder.as_ref()?).join(name).metadata().ok()?.modified().ok();
+        let times = ["refs/heads", "packed-refs", "FETCH_HEAD", "logs/refs/stash", "worktrees"].map(written);
+        format!("{:?}", (self.moves(), self.head(), times))
+    }
+
+    /// A merge has put files in the working tree, and is not committed yet.
+    pub fn is_merging(&self) -> bool {
+        own_git_folder(&self.tree)
+            .is_some_and(|folder| ["MERGE_HEAD", "SQUASH_MSG"].iter().any(|it| folder.join(it).exists()))
     }
 
     pub fn has_reftable(&self) -> bool {

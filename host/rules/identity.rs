@@ -2,6 +2,7 @@
 
 use crate::domain::ids::{EventId, RecordId};
 use crate::domain::memory::{Memory, Record};
+use std::collections::HashSet;
 
 /// A record as it was stored before.
 #[derive(Clone, Copy)]
@@ -28,6 +29,49 @@ pub fn heir(old: &Earlier, new: &[&Memory]) -> Option<usize> {
     let holder = |record| new.iter().position(|it| it.record == record && it.events.contains(&old.first_event));
     // A summary stands for its whole session, so no other record's id may come to mean it, nor the reverse.
     holder(old.record).or_else(|| holder(Record::Exchange).filter(|_| old.record == Record::Observation))
+}
+
+/// A session's events after an erasure.
+pub struct Remains {
+    pub kept: HashSet<EventId>,
+    /// Those that are a whole record, such as a note.
+    pub stated: HashSet<EventId>,
+    /// The one that its summary hangs on.
+    pub opening: Option<EventId>,
+}
+
+pub struct Rehung {
+    /// The first gives it its identity.
+    pub left: Vec<EventId>,
+    /// Its pins and corrections may hang on these.
+    pub lost: Vec<EventId>,
+}
+
+/// For each record, the events that it hangs on now. `None` if none is left that is not another's identity.
+pub fn rehang(records: &[&Memory], remains: &Remains) -> Vec<Option<Rehung>> {
+    let mut identities: HashSet<(Record, EventId)> = records.iter().map(|it| (it.record, it.events[0])).collect();
+    let rehang_one = |memory: &&Memory| {
+        let (record, first) = (memory.record, memory.events[0]);
+        let (mut left, mut lost): (Vec<EventId>, Vec<EventId>) =
+            memory.events.iter().partition(|event| remains.kept.contains(event));
+        if record == Record::Summary && !remains.stated.contains(&first) && !remains.kept.contains(&first) {
+            left = Vec::from_iter(remains.opening);
+        }
+        lost.retain(|&event| event == first || !identities.contains(&(record, event)));
+        let identity = left.iter().position(|&event| event == first || identities.insert((record, event)))?;
+        left.swap(0, identity);
+        Some(Rehung { left, lost })
+    };
+    records.iter().map(rehang_one).collect()
+}
+
+#[test]
+fn a_record_that_loses_its_first_event_takes_no_others_identity() {
+    let ids = |events: &[i64]| events.iter().copied().map(EventId).collect::<Vec<_>>();
+    let records = [&[1, 2, 3][..], &[2], &[4]].map(|events| Memory::new(Record::Observation, ids(events)));
+    let remains = Remains { kept: ids(&[2, 3]).into_iter().collect(), stated: HashSet::new(), opening: None };
+    let left: Vec<_> = rehang(&records.each_ref(), &remains).into_iter().map(|it| it.map(|it| it.left)).collect();
+    assert_eq!(left, [Some(ids(&[3, 2])), Some(ids(&[2])), None]);
 }
 
 #[test]

@@ -129,6 +129,7 @@ pub struct Summarizer(pub Guest);
 /// With the neutral action, and under a tool name that a component which knows only names can tell it from.
 fn fields_of(content: &Content) -> Vec<(String, String)> {
     let mut shown = content.clone().with(Key::Lines, "").with(Key::Archive, "");
+    shown.set(Key::Plan, agent::approved_plan(content));
     let Some(call) = Call::of(content) else { return shown.named_fields().to_vec() };
     if content.has(Key::Action) {
         shown.set(Key::Tool, tool_names::known_name(call.tool, call.kind()));

@@ -3,6 +3,7 @@
 //! The built-in components compile this same folder, so it uses nothing else of the host.
 
 mod command;
+pub mod failure;
 #[cfg(test)]
 mod tests;
 mod walk;

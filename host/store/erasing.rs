@@ -10,6 +10,7 @@ use crate::base::clock;
 use crate::domain::event::{EventKind, Withheld};
 use crate::domain::ids::{EventId, RecordId, SessionId};
 use crate::domain::memory::{Amending, Details, Memory, Record};
+use crate::rules::identity::{self, Rehung, Remains};
 use anyhow::{Result, bail};
 use rusqlite::params;
 use std::collections::HashSet;
@@ -101,36 +102,30 @@ impl Upkeep<'_> {
         let events_where = |is_wanted: fn(&Slot) -> bool| -> HashSet<EventId> {
             outline.iter().filter(|slot| is_wanted(slot)).map(|slot| slot.event).collect()
         };
-        let (kept, stated) =
-            (events_where(|slot| !slot.is_erased), events_where(|slot| slot.kind == EventKind::Memory));
-        if let Some(opening) = opening(&outline) {
-            let lost: Vec<EventId> = erasure.events.iter().copied().filter(|event| !stated.contains(event)).collect();
+        let remains = Remains {
+            kept: events_where(|slot| !slot.is_erased),
+            stated: events_where(|slot| slot.kind == EventKind::Memory),
+            opening: opening(&outline),
+        };
+        if let Some(opening) = remains.opening {
+            let lost: Vec<EventId> = erasure.events.iter().copied().filter(|it| !remains.stated.contains(it)).collect();
             self.move_amendments(Record::Summary, &lost, opening)?;
         }
-        let mut identities: HashSet<(Record, EventId)> =
-            records.iter().map(|it| (it.row.record, it.memory.events[0])).collect();
+        let rehung = identity::rehang(&records.iter().map(|it| &it.memory).collect::<Vec<_>>(), &remains);
         let mut observations = Vec::new();
-        for Stored { row, mut memory } in records {
+        for (Stored { row, mut memory }, rehung) in records.into_iter().zip(rehung) {
             let (first, is_unchanged) = (memory.events[0], erasure.unchanged.contains(&row.id));
-            let (mut left, mut lost): (Vec<EventId>, Vec<EventId>) =
-                memory.events.iter().partition(|event| kept.contains(event));
-            if row.record == Record::Summary && !stated.contains(&first) && !kept.contains(&first) {
-                left = Vec::from_iter(opening(&outline));
-            }
-            lost.retain(|&event| event == first || !identities.contains(&(row.record, event)));
-            let identity = left.iter().position(|&event| event == first || identities.insert((row.record, event)));
-            let Some(identity) = identity.filter(|_| !erasure.gone.contains(&row.id)) else {
+            let Some(Rehung { left, lost }) = rehung.filter(|_| !erasure.gone.contains(&row.id)) else {
                 self.memories().retire(row.id, None)?;
                 continue;
             };
-            left.swap(0, identity);
             self.move_amendments(row.record, &lost, left[0])?;
             if !is_unchanged && row.record != Record::Exchange {
                 left.iter().try_for_each(|&event| self.amendments().withdraw(event, row.record, Amending::Rewrite))?;
             }
             let update = "UPDATE memories SET first_event = ?2, events = ?3 WHERE id = ?1";
             self.run(update, params![row.id, left[0], serde_json::to_string(&left)?])?;
-            if row.record == Record::Observation && !stated.contains(&first) {
+            if row.record == Record::Observation && !remains.stated.contains(&first) {
                 memory.events = left;
                 observations.push((memory, is_unchanged));
             }

@@ -1,7 +1,7 @@
 //! Reads the event log. Withheld events are never returned.
 
 use super::{Events, from_json};
-use crate::domain::content::Content;
+use crate::domain::content::{Content, Key};
 use crate::domain::event::{EventKind, Header};
 use crate::domain::ids::{EventId, SessionId};
 use crate::scrub::Scrubbed;
@@ -48,6 +48,14 @@ impl Events<'_> {
     /// Events from `start` up to but not including `end`.
     pub fn between(&self, session: SessionId, start: i64, end: i64) -> Result<Vec<Event>> {
         self.all(events_where!("session_id = ?1 AND at >= ?2 AND at < ?3 ORDER BY at, id"), (session, start, end), read)
+    }
+
+    /// The latest calls that ran a command or changed a file.
+    pub fn changing_since(&self, session: SessionId, start: i64) -> Result<Vec<Event>> {
+        let latest = events_where!("session_id = ?1 AND at >= ?2 AND kind = 'tool' ORDER BY at DESC LIMIT 200");
+        let mut calls = self.all(latest, (session, start), read)?;
+        calls.retain(|call| call.content.has(Key::Command) || call.content.has(Key::Lines));
+        Ok(calls)
     }
 
     /// Each session that has content from before a time, with those events; with `spares_pins`, less

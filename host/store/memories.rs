@@ -3,7 +3,7 @@
 use super::{Event, Memories, Session, cutting};
 use crate::base::text::tokens;
 use crate::domain::event::EventKind;
-use crate::domain::ids::{EventId, ProjectId, RecordId, SessionId};
+use crate::domain::ids::{EventId, ProjectId, RecordId};
 use crate::domain::lesson::Clue;
 use crate::domain::memory::{Ending, Memory, Record, Status};
 use crate::rules::identity::{self, Earlier};
@@ -47,7 +47,7 @@ impl Memories<'_> {
         let (new, mut ids): (Vec<&Memory>, _) = (memories.iter().map(|memory| &**memory).collect(), Vec::new());
         for (memory, kept) in new.iter().zip(identity::kept_ids(&earlier, &new)) {
             let behind: Vec<&Event> = memory.events.iter().filter_map(|id| by_id.get(id).copied()).collect();
-            ids.push(self.save_memory(kept, session.id, project, memory, &behind)?);
+            ids.push(self.save_memory(kept, session, project, memory, &behind)?);
         }
         self.index().save_passages(&passages, &ids)?;
         for old in earlier.iter().filter(|old| !ids.contains(&old.id)) {
@@ -64,7 +64,7 @@ impl Memories<'_> {
     fn save_memory(
         &self,
         id: Option<RecordId>,
-        session: SessionId,
+        session: &Session,
         project: ProjectId,
         memory: &Memory,
         events: &[&Event],
@@ -87,7 +87,7 @@ impl Memories<'_> {
         let values = params![
             id,
             project,
-            session,
+            session.id,
             memory.record,
             memory.events[0],
             memory.created_at,
@@ -107,7 +107,7 @@ impl Memories<'_> {
         self.run(upsert, values)?;
         let id = id.unwrap_or(RecordId(self.db.last_insert_rowid()));
         if memory.record == Record::Observation {
-            self.save_evidence(id, events)?;
+            self.save_evidence(id, events, &session.place.root, is_dead_end)?;
             self.save_leads(project, id, memory)?;
         }
         Ok(id)

@@ -1,8 +1,9 @@
-//! Decides which project a place belongs to.
+//! Projects, and the places at which they have been seen.
 
 use super::Projects;
 use crate::domain::ids::ProjectId;
 use crate::project::{Fingerprint, Place};
+use crate::rules::belonging::{self, Known};
 use anyhow::{Result, bail};
 use rusqlite::params;
 use std::path::Path;
@@ -33,6 +34,14 @@ impl Projects<'_> {
         self.all(
             "SELECT root, stamp, git_folder FROM places WHERE project_id = ?1 ORDER BY id DESC",
             [project],
+            read_place,
+        )
+    }
+
+    pub fn repositories(&self) -> Result<Vec<Place>> {
+        self.all(
+            "SELECT root, stamp, git_folder FROM places WHERE git_folder IS NOT NULL ORDER BY id DESC",
+            [],
             read_place,
         )
     }
@@ -88,26 +97,15 @@ impl Projects<'_> {
         self.one(sql, [&place.root, &place.stamp], read_project)
     }
 
-    /// A known project that this unknown place is another copy or a new home of.
     fn related_project(&self, place: &Place, print: &Fingerprint) -> Result<Option<Project>> {
-        let same_history =
-            "SELECT id, name, remote FROM projects WHERE root_commit = ?1 ORDER BY remote IS NOT ?2, id DESC";
-        let read = |row: &rusqlite::Row| Ok((read_project(row)?, row.get::<_, Option<String>>(2)?));
-        let same_folder = "SELECT projects.id, name FROM places JOIN projects ON projects.id = project_id
-                           WHERE (?2 != '' AND stamp = ?2) OR (root = ?1 AND (root_commit IS NULL OR ?3 OR remote = ?4))
-                           ORDER BY places.id DESC LIMIT 1";
-        let parameters = params![place.root, place.stamp, place.git_folder.is_none(), print.remote];
-        if let Some(project) = self.one(same_folder, parameters, read_project)? {
-            return Ok(Some(project));
-        }
-        for (project, remote) in self.all(same_history, params![print.root_commit, print.remote], read)? {
-            if remote.is_some() && remote == print.remote || !self.places_of(project.id)?.iter().any(Place::is_live) {
-                return Ok(Some(project));
-            }
-        }
-        let unplaced = self.recorded(&Place::unplaced(place.name()))?;
-        Ok(unplaced
-            .filter(|project| self.places_of(project.id).is_ok_and(|places| places.iter().all(Place::is_unplaced))))
+        let sql = "SELECT root, stamp, git_folder, project_id, root_commit, remote
+                   FROM places JOIN projects ON projects.id = project_id ORDER BY places.id DESC";
+        let known = self.all(sql, [], |row| {
+            let print = Fingerprint { root_commit: row.get(4)?, remote: row.get(5)? };
+            Ok(Known { project: row.get(3)?, print, place: read_place(row)? })
+        })?;
+        let Some(id) = belonging::project_of(place, print, &known) else { return Ok(None) };
+        self.one("SELECT id, name FROM projects WHERE id = ?1", [id], read_project)
     }
 
     /// The project at a place, if anything is known of it. Writes nothing.

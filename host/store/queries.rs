@@ -209,6 +209,11 @@ impl Memories<'_> {
         self.stored_where("m.session_id = ?1 AND m.record != 'lesson' ORDER BY m.id", [session])
     }
 
+    pub fn last_id(&self, project: ProjectId) -> Result<RecordId> {
+        let latest = "SELECT id FROM memories WHERE +project_id = ?1 ORDER BY id DESC LIMIT 1";
+        Ok(self.one(latest, [project], |row| row.get(0))?.unwrap_or(RecordId(0)))
+    }
+
     /// Whether any record ever had this id.
     pub fn was_issued(&self, id: RecordId) -> Result<bool> {
         let sql = "SELECT 1 FROM sqlite_sequence WHERE name = 'memories' AND ?1 BETWEEN 1 AND seq";

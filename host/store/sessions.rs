@@ -1,5 +1,6 @@
 //! Sessions, the queue of work on them, and how far their transcripts were read.
 
+use super::passages::ids_of_session;
 use super::{Delivery, Sessions};
 use crate::domain::ids::{ProjectId, SessionId, SessionName};
 use crate::project::Place;
@@ -78,6 +79,31 @@ impl Sessions<'_> {
 
     pub fn by_id(&self, id: SessionId) -> Result<Option<Session>> {
         self.one(sessions_where!("sessions.id = ?1"), [id], read)
+    }
+
+    /// The latest others that hooks saw at its place.
+    pub fn beside(&self, session: &Session) -> Result<Vec<Session>> {
+        let sql = sessions_where!(
+            "sessions.id != ?1 AND sessions.id > ?1 - 200 AND tree IS NOT NULL AND root = ?2 ORDER BY sessions.id DESC LIMIT 12"
+        );
+        self.all(sql, (session.id, &session.place.root), read)
+    }
+
+    /// Its records keep their ids, and are derived again.
+    pub fn move_to(&self, session: SessionId, place: &Place) -> Result<()> {
+        let project = self.projects().settle(place)?.id;
+        let transaction = self.write()?;
+        if let Some(old) = self.project_of(session)? {
+            self.lessons().replace_clues(old, session, &(i64::MIN..i64::MAX), &[])?;
+            self.index().remove_passages(old, session, ids_of_session(old, session))?;
+        }
+        self.run("UPDATE sessions SET place_id = ?2 WHERE id = ?1", (session, self.projects().place_id(place)?))?;
+        self.run(
+            "UPDATE memories SET project_id = ?2 WHERE session_id = ?1 AND record != 'lesson'",
+            (session, project),
+        )?;
+        self.upkeep().requeue(session)?;
+        Ok(transaction.commit()?)
     }
 
     /// `None` until it is first distilled.

@@ -1,6 +1,7 @@
 //! The evidence of each observation, and the last verdict on it.
 
 use super::{Event, Memories, from_json};
+use crate::domain::content::Key;
 use crate::domain::ids::RecordId;
 use crate::domain::memory::Status;
 use crate::evidence::Evidence;
@@ -18,10 +19,21 @@ pub struct Verdict {
 }
 
 impl Memories<'_> {
-    pub(super) fn save_evidence(&self, memory: RecordId, events: &[&Event]) -> Result<()> {
+    /// What it changed in another repository than the one at `root` cannot be looked for here.
+    pub(super) fn save_evidence(
+        &self,
+        memory: RecordId,
+        events: &[&Event],
+        root: &str,
+        is_dead_end: bool,
+    ) -> Result<()> {
         let mut events = events.to_vec();
         events.sort_by_key(|event| event.header.at);
-        let evidence = Evidence::of(events.into_iter().map(|event| &*event.content));
+        let calls = events
+            .into_iter()
+            .map(|event| &*event.content)
+            .filter(|call| ["", root].contains(&call.get(Key::Repository)));
+        let evidence = if is_dead_end { Evidence::before_undoing(calls) } else { Evidence::of(calls) };
         if evidence.0.is_empty() {
             return self.run("DELETE FROM verdicts WHERE memory_id = ?1", [memory]).map(drop);
         }

@@ -1,89 +1,160 @@
-//! Looks for work that is not in the working tree on its branch and in the stash.
-//! However many rows ask, git is started only a few times. `None` means that it cannot tell.
+//! Looks for work that is not in the working tree: in its history, on other branches, in other
+//! working trees, in the stash and in the reflog. `None` means that git cannot tell.
 
-use super::history::History;
-use crate::evidence::{Change, Evidence, Text, Trace, find, read_source};
-use crate::project::{Git, Refs};
+use crate::evidence::{Change, Evidence, Text, Trace, is_mostly_in, read_source};
+use crate::project::versions::{Contents, Expected, Version, Versions};
+use crate::project::{Fingerprint, Git, Place, Refs};
 use crate::store::Row;
 use std::cell::OnceCell;
 
-/// So many of a piece of work's files are enough to know it by.
-const TELLING_FILES: usize = 3;
-const MOST_SQUASH_CANDIDATES: usize = 12;
+/// Work is in one of the first commits since it was done that touch its file.
+const MOST_IN_HISTORY: usize = 16;
+const MOST_ELSEWHERE: usize = 60;
 
-#[derive(Default)]
+pub enum Whereabouts {
+    /// A commit that led up to this tree had it.
+    Landed,
+    /// It is kept, in the place that these words name.
+    Kept(String),
+    /// It was committed, and then taken out of its branch or deleted with it.
+    Dropped,
+    /// Its branch is deleted, and may have been merged on the remote.
+    BranchGone,
+    Nowhere,
+}
+
 pub struct Elsewhere {
-    /// The tips of the branches that HEAD contains.
-    merged: OnceCell<Option<Vec<String>>>,
-    stashes: OnceCell<Option<Vec<String>>>,
+    pub expected: Expected,
+    in_history: Versions,
+    on_branches: Versions,
+    in_reflog: Versions,
+    contents: Contents,
+    /// Every commit that one of today's branches has pointed to.
+    former_tips: OnceCell<Option<Vec<String>>>,
+    has_remote: OnceCell<bool>,
 }
 
-fn traces(evidence: &Evidence, read: impl Fn(&str) -> Option<Vec<u8>>) -> Option<Vec<Trace>> {
-    let look =
-        |(path, change): (&String, &Change)| read(path).map(|bytes| find(change, &bytes, &Text::of(&bytes), None));
-    evidence.0.iter().take(TELLING_FILES).map(look).collect()
-}
-
-fn has_trace(traces: Vec<Trace>) -> bool {
-    traces.iter().any(|trace| *trace != Trace::Undone)
-}
-
-fn is_in_commit(git: &Git, commit: &str, evidence: &Evidence) -> Option<bool> {
-    Some(traces(evidence, |path| git.file_at(commit, path))?.contains(&Trace::Holds))
-}
-
-/// One of the first commits here that touched its file, since it was done, had it.
-fn was_squashed_in(git: &Git, history: &History, tip: &str, row: &Row, evidence: &Evidence) -> Option<bool> {
-    let path = evidence.0.keys().next()?;
-    let since_parting = || git.lines(&["rev-list", "--reverse", &format!("{tip}..HEAD"), "--", path]);
-    for commit in history.touching(path, row.created_at).or_else(since_parting)?.iter().take(MOST_SQUASH_CANDIDATES) {
-        if is_in_commit(git, commit, evidence)? {
-            return Some(true);
+impl Default for Elsewhere {
+    fn default() -> Self {
+        Elsewhere {
+            expected: Expected::default(),
+            in_history: Versions::new(&["--ignore-missing", "HEAD"]),
+            on_branches: Versions::new(&["--ignore-missing", "--exclude=refs/stash", "--all", "--not", "HEAD"]),
+            in_reflog: Versions::new(&["--reflog", "--not", "--exclude=refs/stash", "--all"]),
+            contents: Contents::default(),
+            former_tips: OnceCell::new(),
+            has_remote: OnceCell::new(),
         }
     }
-    Some(false)
+}
+
+fn branch_of(version: &Version) -> &str {
+    let source = version.commit.source.as_str();
+    ["refs/heads/", "refs/remotes/", "refs/"].iter().find_map(|start| source.strip_prefix(start)).unwrap_or(source)
+}
+
+/// By the subjects that git gives a stash's commits.
+fn is_stash(version: &Version) -> bool {
+    let commit = &version.commit;
+    commit.is_merge && ["WIP on ", "On "].iter().any(|start| commit.subject.starts_with(start))
+        || ["index on ", "untracked files on "].iter().any(|start| commit.subject.starts_with(start))
 }
 
 impl Elsewhere {
-    /// Its own branch still has it, and has not been merged into this one.
-    pub fn is_on_its_branch(
+    /// Those of the first `most` that brought the change in.
+    fn bringing<'v>(
         &self,
-        refs: &Refs,
-        git: Option<(&Git, &History)>,
-        row: &Row,
-        evidence: &Evidence,
-    ) -> Option<bool> {
-        if row.branch.is_empty() || row.branch == refs.branch {
-            return Some(false);
+        git: &Git,
+        versions: &'v [Version],
+        most: usize,
+        change: &Change,
+    ) -> Option<Vec<&'v Version>> {
+        let mut found = Vec::new();
+        for version in versions.iter().take(most) {
+            if self.contents.have(git, &version.after, change)? && !self.contents.have(git, &version.before, change)? {
+                found.push(version);
+            }
         }
-        let in_worktree = refs.worktree_of(&row.branch).is_some_and(|tree| {
-            traces(evidence, |path| Some(read_source(&tree.join(path)).unwrap_or_default())).is_some_and(has_trace)
-        });
-        let Some(tip) = refs.tip(&row.branch) else { return Some(in_worktree) };
-        let Some((git, history)) = git else { return Some(true) };
-        if !has_trace(traces(evidence, |path| git.file_at(&tip, path))?) {
-            return Some(in_worktree);
-        }
-        if refs.head.is_none() {
-            return Some(true);
-        }
-        let listing = ["for-each-ref", "--merged=HEAD", "--format=%(objectname)", "refs/heads", "refs/remotes/origin"];
-        let is_merged = self.merged.get_or_init(|| git.lines(&listing)).as_ref()?.contains(&tip);
-        Some(!is_merged && !was_squashed_in(git, history, &tip, row, evidence)?)
+        Some(found)
     }
 
-    /// Work that is put aside is no dead end. Without git, any stash may hold it.
-    pub fn is_stashed(&self, refs: &Refs, git: Option<&Git>, evidence: &Evidence) -> Option<bool> {
-        let has_stash = refs.stash().is_some();
-        let Some(git) = git.filter(|_| has_stash) else { return Some(has_stash) };
-        let latest = || git.lines(&["rev-list", "--walk-reflogs", "--max-count=10", "refs/stash", "--"]);
-        for stash in self.stashes.get_or_init(latest).as_ref()? {
-            // Its third parent holds the files that were new.
-            let has_it = is_in_commit(git, stash, evidence)? || is_in_commit(git, &format!("{stash}^3"), evidence)?;
-            if has_it && !is_in_commit(git, &format!("{stash}^"), evidence)? {
+    fn has_landed(&self, git: &Git, path: &str, change: &Change, row: &Row) -> Option<bool> {
+        let versions = self.in_history.of(git, path, row.created_at, &self.expected)?;
+        for version in versions.iter().take(MOST_IN_HISTORY) {
+            if self.contents.have(git, &version.after, change)? {
                 return Some(true);
             }
         }
         Some(false)
+    }
+
+    fn on_a_branch(&self, git: &Git, path: &str, change: &Change, row: &Row) -> Option<Whereabouts> {
+        let mut versions = self.on_branches.of(git, path, row.created_at, &self.expected)?;
+        versions.sort_by_key(|version| branch_of(version) != row.branch);
+        let bringing = self.bringing(git, &versions, MOST_ELSEWHERE, change)?;
+        for first in &bringing {
+            let latest = versions.iter().rfind(|version| version.commit.source == first.commit.source)?;
+            if self.contents.trace(git, &latest.after, change)? != Trace::Undone || change.creates() {
+                return Some(Whereabouts::Kept(format!("on {}", branch_of(first))));
+            }
+        }
+        Some(if bringing.is_empty() { Whereabouts::Nowhere } else { Whereabouts::Dropped })
+    }
+
+    fn in_the_reflog(&self, git: &Git, refs: &Refs, path: &str, change: &Change, row: &Row) -> Option<Whereabouts> {
+        let versions = self.in_reflog.of(git, path, row.created_at, &self.expected)?;
+        let bringing = self.bringing(git, &versions, MOST_ELSEWHERE, change)?;
+        let Some(latest) = bringing.last() else { return Some(Whereabouts::Nowhere) };
+        if refs.stash().is_some() && bringing.iter().any(|version| is_stash(version)) {
+            return Some(Whereabouts::Kept("in git's stash".into()));
+        }
+        let former_tips =
+            self.former_tips.get_or_init(|| git.lines(&["rev-list", "--walk-reflogs", "--branches", "--"]));
+        if former_tips.as_ref().is_some_and(|tips| tips.contains(&latest.commit.id)) {
+            return Some(Whereabouts::Dropped);
+        }
+        let is_branch_gone = !row.branch.is_empty() && refs.tip(&row.branch).is_none();
+        let on_no_branch = Whereabouts::Kept(format!("in commit {:.8}, which is on no branch", latest.commit.id));
+        Some(if is_branch_gone { Whereabouts::BranchGone } else { on_no_branch })
+    }
+
+    fn of_file(
+        &self,
+        git: &Git,
+        place: &Place,
+        refs: &Refs,
+        (path, change): (&str, &Change),
+        row: &Row,
+    ) -> Option<Whereabouts> {
+        if self.has_landed(git, path, change, row)? {
+            return Some(Whereabouts::Landed);
+        }
+        let on_a_branch = self.on_a_branch(git, path, change, row)?;
+        if matches!(on_a_branch, Whereabouts::Kept(_)) {
+            return Some(on_a_branch);
+        }
+        let has_it = |tree: &std::path::PathBuf| {
+            read_source(&tree.join(path)).is_some_and(|source| is_mostly_in(change, &source, &Text::of(&source)))
+        };
+        if let Some(tree) = place.other_trees().into_iter().find(has_it) {
+            return Some(Whereabouts::Kept(format!("in {}", tree.display())));
+        }
+        Some(match self.in_the_reflog(git, refs, path, change, row)? {
+            Whereabouts::Nowhere => on_a_branch,
+            Whereabouts::BranchGone if !self.has_remote.get_or_init(|| Fingerprint::of(place).remote.is_some()) => {
+                Whereabouts::Dropped
+            }
+            found => found,
+        })
+    }
+
+    pub fn find(&self, git: &Git, place: &Place, refs: &Refs, row: &Row, evidence: &Evidence) -> Option<Whereabouts> {
+        for file in evidence.telling() {
+            match self.of_file(git, place, refs, file, row)? {
+                Whereabouts::Nowhere => {}
+                found => return Some(found),
+            }
+        }
+        Some(Whereabouts::Nowhere)
     }
 }

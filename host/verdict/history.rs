@@ -4,12 +4,11 @@ use crate::base::home::Home;
 use crate::distil::trees;
 use crate::project::{Git, Place};
 use serde::{Deserialize, Serialize};
+use std::path::Path;
 
 const COMMITS: usize = 500;
 /// Files that a larger commit changed together have little to do with each other.
 const MOST_TOGETHER: usize = 30;
-/// A larger commit is taken to have touched every file.
-const MOST_LISTED: usize = 100;
 
 #[derive(Default, Deserialize, Serialize)]
 struct Commit {
@@ -18,12 +17,8 @@ struct Commit {
     /// A deleted file has no new name.
     moves: Vec<(String, String)>,
     files: Vec<String>,
-}
-
-impl Commit {
-    fn may_touch(&self, path: &str) -> bool {
-        self.files.len() > MOST_LISTED || self.files.iter().any(|file| file == path)
-    }
+    #[serde(default)]
+    adds: bool,
 }
 
 #[derive(Default, Deserialize, Serialize)]
@@ -43,10 +38,11 @@ fn parse(entries: Vec<String>) -> Vec<Commit> {
         } else if let Some((commit, path)) = commits.last_mut().zip(entries.next()) {
             let new = if entry.starts_with(['R', 'C']) { entries.next().unwrap_or_default() } else { String::new() };
             commit.moves.extend(entry.starts_with(['R', 'D']).then(|| (path.clone(), new.clone())));
+            commit.adds |= entry.starts_with('A');
             commit.files.extend([path, new].into_iter().filter(|path| !path.is_empty()));
         }
     }
-    commits.iter_mut().for_each(|commit| commit.files.truncate(MOST_LISTED + 1));
+    commits.iter_mut().for_each(|commit| commit.files.truncate(MOST_TOGETHER + 1));
     commits.reverse();
     commits
 }
@@ -54,17 +50,21 @@ fn parse(entries: Vec<String>) -> Vec<Commit> {
 impl History {
     /// `None` if what is cached is out of date and git cannot be asked.
     pub fn load(home: &Home, place: &Place, head: Option<&str>, git: Option<&Git>) -> Option<Self> {
-        if place.git_folder.is_none() {
-            return Some(History::default());
+        let Some(head) = head.filter(|_| place.git_folder.is_some()) else { return Some(History::default()) };
+        let mut history = trees::load::<Self>(home, place, "commits").unwrap_or_default();
+        if history.head.as_deref() == Some(head) {
+            return Some(history);
         }
-        trees::load::<Self>(home, place, "commits")
-            .filter(|cached| head.is_some() && cached.head.as_deref() == head)
-            .or_else(|| {
-                let entries = git?.recent_changes(COMMITS).or(head.is_none().then(Vec::new))?;
-                let history = History { head: head.map(String::from), commits: parse(entries) };
-                trees::save(home, place, "commits", &history);
-                Some(history)
-            })
+        let git = git?;
+        let leads_here = |old: &String| git.run(&["merge-base", "--is-ancestor", old, head]).is_some();
+        match history.head.take().filter(|old| old.bytes().all(|byte| byte.is_ascii_hexdigit())).filter(leads_here) {
+            Some(old) => history.commits.extend(parse(git.recent_changes(COMMITS, &format!("{old}..{head}"))?)),
+            None => history.commits = parse(git.recent_changes(COMMITS, head)?),
+        }
+        history.commits.drain(..history.commits.len().saturating_sub(COMMITS));
+        history.head = Some(head.into());
+        trees::save(home, place, "commits", &history);
+        Some(history)
     }
 
     /// A commit's time is in whole seconds.
@@ -84,11 +84,15 @@ impl History {
         (names, is_deleted)
     }
 
-    /// The commits that may have changed a file since a time, oldest first. `None` if that is too long ago.
-    pub fn touching(&self, path: &str, time: i64) -> Option<Vec<String>> {
-        let reaches_back = self.commits.len() < COMMITS || self.commits[0].at < time;
-        let touching = self.since(time).filter(|commit| commit.may_touch(path));
-        reaches_back.then(|| touching.map(|commit| commit.id.clone()).collect())
+    /// The commit that deleted the file added others, which may have taken its place.
+    pub fn was_replaced(&self, path: &str, time: i64) -> bool {
+        self.since(time).any(|commit| commit.adds && commit.moves.iter().any(|(old, _)| old == path))
+    }
+
+    /// A commit added a file to this one's folder.
+    pub fn has_new_neighbour(&self, path: &str, time: i64) -> bool {
+        let is_beside = |other: &String| Path::new(other).parent() == Path::new(path).parent();
+        self.since(time).any(|commit| commit.adds && commit.files.iter().any(is_beside))
     }
 
     /// The files that changed along with one of these since a time, the latest first.
@@ -96,5 +100,43 @@ impl History {
         let small = self.since(time).rev().filter(|commit| commit.files.len() <= MOST_TOGETHER);
         let touching = small.filter(|commit| commit.files.iter().any(|file| names.contains(file)));
         touching.flat_map(|commit| &commit.files).filter(|file| !names.contains(file)).cloned().collect()
+    }
+}
+
+/// The renames alone, which are few enough for a hook in mid-turn to read.
+#[derive(Default, Deserialize, Serialize)]
+pub struct Renames {
+    head: Option<String>,
+    /// Old and new names, the latest first.
+    pairs: Vec<(String, String)>,
+}
+
+impl Renames {
+    /// As of the last refresh.
+    pub fn cached(home: &Home, place: &Place) -> Self {
+        trees::load(home, place, "renames").unwrap_or_default()
+    }
+
+    /// It asks git only if HEAD has moved.
+    pub fn refresh(home: &Home, place: &Place) {
+        let head = place.head();
+        if head != Renames::cached(home, place).head
+            && let Some(history) = History::load(home, place, head.as_deref(), Some(&Git::of(place)))
+        {
+            let moves = history.commits.into_iter().rev().flat_map(|commit| commit.moves);
+            let pairs = moves.filter(|(_, new)| !new.is_empty()).take(COMMITS).collect();
+            trees::save(home, place, "renames", &Renames { head, pairs });
+        }
+    }
+
+    /// This name, and then those that the file had before.
+    pub fn names_of<'a>(&'a self, path: &'a str) -> Vec<&'a str> {
+        let mut names = vec![path];
+        for (old, new) in &self.pairs {
+            if new == names[names.len() - 1] {
+                names.push(old);
+            }
+        }
+        names
     }
 }

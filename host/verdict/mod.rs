@@ -11,15 +11,19 @@ use crate::base::home::Home;
 use crate::base::watchdog;
 use crate::domain::ids::{ProjectId, RecordId};
 use crate::domain::memory::{Record, Status, Summary};
+use crate::evidence::is_in_project;
 use crate::project::Place;
+use crate::project::versions::Expected;
 use crate::store::{Row, Store, Verdict};
 use anyhow::Result;
+pub use history::Renames;
 use std::collections::HashMap;
 use std::time::Duration;
-use tree::Tree;
+use tree::{Case, Tree};
 
 /// With less than this left, a hook reaches no new verdict.
 const TIME_TO_ANSWER: Duration = Duration::from_millis(350);
+const MOST_AT_ONCE: usize = 200;
 /// The store's property that names a working tree whose rows a hook had no time to check.
 pub const UNCHECKED: &str = "unchecked-tree";
 
@@ -30,6 +34,8 @@ pub struct Checker<'a> {
     here: Option<Place>,
     trees: HashMap<ProjectId, Option<Tree<'a>>>,
     may_run_git: bool,
+    /// The rows that are about to be checked, and their times.
+    batch: Vec<(RecordId, i64)>,
     reached: Vec<(RecordId, Verdict)>,
     ran_out_of_time: bool,
 }
@@ -42,6 +48,7 @@ impl<'a> Checker<'a> {
             here: here.cloned(),
             trees: HashMap::new(),
             may_run_git: true,
+            batch: Vec::new(),
             reached: Vec::new(),
             ran_out_of_time: false,
         }
@@ -66,11 +73,16 @@ impl<'a> Checker<'a> {
     pub fn check(&mut self, row: &mut Row) -> Result<()> {
         (row.status, row.reason) = match row.superseded_by {
             Some(newer) => (Status::Superseded, format!("#{newer} took its place")),
-            None if row.status == Status::Reverted => (Status::Reverted, "it was undone".into()),
             None if row.record == Record::Lesson && row.status == Status::Superseded => {
                 (row.status, "it has ended".into())
             }
-            None => self.look_up(row)?,
+            None => match self.look_up(row)? {
+                // What its own session undid is a dead end, unless it is in the code again.
+                (status, _) if row.status == Status::Reverted && status != Status::Current => {
+                    (Status::Reverted, "it was undone".into())
+                }
+                verdict => verdict,
+            },
         };
         Ok(())
     }
@@ -84,6 +96,7 @@ impl<'a> Checker<'a> {
         let Some(Some(tree)) = self.trees.get_mut(&row.project_id) else {
             return Ok((Status::Unverified, "the project's folder is not on this machine".into()));
         };
+        let last_status = last.as_ref().map(|last| last.status);
         if let Some(last) = last.filter(|last| last.state == tree.state(row, last.status, &last.files)) {
             return Ok((last.status, last.reason));
         }
@@ -91,17 +104,35 @@ impl<'a> Checker<'a> {
             self.ran_out_of_time = true;
             return Ok((Status::Unverified, "there was no time to check it".into()));
         }
-        let verdict = tree.judge(row, &self.store.memories().evidence(row.id)?);
+        let memories = self.store.memories();
+        if self.may_run_git && !self.batch.is_empty() {
+            let mut expected = Expected::default();
+            for (id, at) in self.batch.drain(..) {
+                expected.add(memories.files_of(id)?.into_iter().filter(|file| is_in_project(file)).take(4), at);
+            }
+            tree.expect(expected);
+        }
+        let origin = self.store.sessions().named(&row.session_id)?.map(|session| session.place);
+        let is_of_this_clone = row.author.is_none()
+            && origin.is_some_and(|origin| origin.is_same(tree.place()) && origin.stamp == tree.place().stamp);
+        let verdict = tree.judge(&Case { row, evidence: &memories.evidence(row.id)?, is_of_this_clone, last_status });
         self.ran_out_of_time |= tree.is_git_stuck();
         let answer = (verdict.status, verdict.reason.clone());
-        self.reached.extend(
-            (verdict.status != Status::Unverified && (self.may_run_git || verdict.status == Status::Current))
-                .then_some((row.id, verdict)),
-        );
+        let is_final = match verdict.status {
+            Status::Current => true,
+            Status::Unverified => {
+                self.may_run_git && tree.has_answers_from_git() && last_status.is_none_or(|it| it == Status::Unverified)
+            }
+            _ => self.may_run_git,
+        };
+        self.reached.extend(is_final.then_some((row.id, verdict)));
         Ok(answer)
     }
 
+    /// Git is asked about all of them at once.
     pub fn check_all<'r>(&mut self, rows: impl IntoIterator<Item = &'r mut Row>) -> Result<()> {
+        let rows: Vec<&mut Row> = rows.into_iter().collect();
+        self.batch = rows.iter().take(MOST_AT_ONCE).map(|row| (row.id, row.created_at)).collect();
         rows.into_iter().try_for_each(|row| self.check(row))
     }
 

@@ -83,3 +83,16 @@ fn references_in_a_reftable_are_read_through_git() {
     env.git(&env.project, &["revert", "--no-edit", "HEAD"]);
     assert_eq!(env.column("status", &["list"]), ["reverted"]);
 }
+
+#[test]
+fn a_check_that_never_ends_costs_only_its_verdicts() {
+    let env = with_unmerged_branches(1);
+    // Nothing ever writes to the pipe, so reading what is cached of the commits blocks.
+    env.run(&["context"]);
+    let trees = env.data.join("trees");
+    let cached = crate::support::files_below(&trees).find(|file| file.to_string_lossy().ends_with("commits.json")).unwrap();
+    fs::remove_file(&cached).unwrap();
+    assert!(env.program("/usr/bin/mkfifo").arg(&cached).status().unwrap().success());
+    env.write("cart.py", "SHIPPING = 0\n");
+    assert_has(&env.told(), &["Charge the zone0 fee ~"]);
+}

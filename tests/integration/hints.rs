@@ -73,3 +73,70 @@ fn status_counts_what_was_injected_and_only_the_models_reading_of_it() {
     env.command(&["get", id]).env("CLAUDECODE", "1").output().unwrap();
     assert!(injected("records_read") == 1 && injected("tokens") > 50);
 }
+
+fn lint(message: &str) -> String {
+    format!("[lint] $ golangci-lint run ./...\n{message}\nerror: the task lint of this project failed with status 1")
+}
+
+#[test]
+fn an_error_is_known_by_its_rare_lines_and_the_hint_says_the_fix() {
+    let env = Env::with_cart();
+    let (unused, shadowed) =
+        ("cart.py:4:1: the function subtotal is unused", "cart.py:9:2: the name off shadows an import");
+    for (message, old, new) in [(unused, "def subtotal", "def _subtotal"), (shadowed, "items, off", "items, rebate")] {
+        let mut session = env.session();
+        session.prompt("Make the linter pass").failing("make lint", &lint(message)).replace("cart.py", old, new);
+        session.bash("make lint", "").reply("The linter accepts the cart module again.");
+    }
+    let flaky = "net.py:3: the connection to the registry was reset";
+    env.session()
+        .prompt("Run it")
+        .failing("make lint", &lint(flaky))
+        .edit("cart.py")
+        .bash("make test", "")
+        .reply("Edited the cart module.");
+    env.status();
+    let hint = |message: &str| env.session().failing("make lint", &lint(message)).hints();
+    assert_has(&hint(&unused.replace(":4:", ":71:")), &["The fix: `def subtotal` → `def _subtotal` in cart.py"]);
+    assert_eq!([hint("tax.py:2:1: the variable rate is never read"), hint(""), hint(flaky)], ["", "", ""]);
+}
+
+#[test]
+fn a_file_has_only_its_dead_ends_told_under_any_of_its_names() {
+    let env = Env::with_cart();
+    let mut session = env.session();
+    session
+        .prompt("Why does the total not round?")
+        .read("cart.py")
+        .reply("The total never rounds, because discounted truncates.");
+    env.status();
+    assert_eq!(env.session().read("cart.py").hints(), "");
+    session
+        .prompt("Cache the subtotal")
+        .replace("cart.py", "sum(items)", "cached_sum(items)")
+        .reply("Cached the subtotal of the cart in memory.");
+    session.prompt("revert that").replace("cart.py", "cached_sum(items)", "sum(items)").reply("Reverted.");
+    env.git(&env.project, &["mv", "cart.py", "basket.py"]);
+    env.commit_all();
+    env.status();
+    assert_has(&env.session().read("basket.py").hints(), &["Tried, and reverted: Cached the subtotal"]);
+}
+
+#[test]
+fn a_prompt_about_old_trouble_gets_its_fix_and_a_routine_one_nothing() {
+    let env = Env::new();
+    env.session()
+        .prompt("Customers are getting two receipts. Fix it.")
+        .edit("hooks.py")
+        .reply("Webhook events are now deduplicated by their id.");
+    let routine = "Review the changed files and simplify the error handling";
+    for module in ["tax", "cart", "mail"] {
+        env.session()
+            .prompt(routine)
+            .edit(&format!("{module}.py"))
+            .reply(&format!("Simplified the error handling of the {module} module."));
+    }
+    env.status();
+    assert_has(&env.session().prompt("customers get two receipts again").hints(), &["deduplicated"]);
+    assert_eq!(env.session().prompt(routine).hints(), "");
+}

@@ -44,9 +44,7 @@ fn it_comes_again_after_clear_and_compaction_but_not_on_resume() {
 
 #[test]
 fn fifty_rows_fit_in_a_thousand_tokens() {
-    let env = with_history(12, 6, |number| {
-        format!("Replace the hand-written pagination of report {number} by keyset queries")
-    });
+    let env = with_history(12, 6, |number| format!("Page report {number} by keyset queries and not by offset"));
     let index = env.told();
     assert_eq!(rows(&index).len(), 50);
     assert!(rows(&index).join("\n").chars().count() <= 4000 && index.chars().count() <= 6000, "{index}");

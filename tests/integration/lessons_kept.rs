@@ -102,4 +102,8 @@ fn auto_memory_becomes_the_assistants_lessons_once() {
     let told = env.told();
     assert_has(&told, &["The assistant's own notes\n#", "Keep replies short.\n", "Staging is rebuilt nightly"]);
     assert!(!told.contains("The user's rules"));
+    fs::write(folder.join("MEMORY.md"), "- Previews expire after a week\n").unwrap();
+    env.run(&["import", "auto-memory"]);
+    let told = env.told();
+    assert!(told.contains("Previews expire") && told.contains("Keep replies") && !told.contains("Staging"), "{told}");
 }

@@ -162,3 +162,10 @@ fn a_rule_is_told_once_however_often_it_is_repeated_and_not_if_the_instructions_
     env.write("AGENTS.md", "- Do not edit gen/ by hand\n");
     assert!(!env.told().contains("The user's rules"));
 }
+
+#[test]
+fn a_terse_order_is_a_rule_if_the_agent_promises_to_keep_to_it() {
+    let env = Env::new();
+    env.session().on("2025-03-01").prompt("use tabs").reply("Understood, I will indent with tabs from now on.");
+    assert_eq!([env.lessons("rule"), env.lessons("decision")].concat(), ["Use tabs"]);
+}

@@ -37,4 +37,6 @@ mod sharing;
 mod snapshots;
 mod structure;
 mod support;
+mod titles;
 mod verdicts;
+mod whereabouts;

@@ -18,6 +18,7 @@ from typing import Any
 import planting
 from published import Session
 from replay_oracle import jobs, names, stumbles
+from replay_samples import Samples
 from scratch import Scratch, parser, scratch
 
 MAIN_LINES = ("main", "master", "HEAD", "")
@@ -106,7 +107,10 @@ def main() -> None:
     arguments.add_argument("repository", type=Path, help="a copy of the project's repository")
     arguments.add_argument("sessions", type=Path, help="a folder of its Claude Code transcripts")
     arguments.add_argument("--plant", type=int, metavar="SEED", help="put recurring mistakes into the sessions")
-    arguments.add_argument("--keep", type=Path, metavar="DIR", help="write each brief, and the misses, there")
+    arguments.add_argument(
+        "--keep", type=Path, metavar="DIR", help="write each brief, the misses and the samples there"
+    )
+    arguments.add_argument("--hints", action="store_true", help="also send each session through the hooks")
     options = arguments.parse_args()
     chance, score = random.Random(options.plant), Score()
     mistakes = [] if options.plant is None else planting.mistakes(chance)
@@ -114,6 +118,7 @@ def main() -> None:
     with scratch(options.daybook) as store:
         store.run("config", "set", "process.background", "false")
         clone = Clone(store, options.repository)
+        samples = Samples(store, clone.folder)
         for number, session in enumerate((Session(path) for start, path in starts if start), 1):
             clone.rewind(session)
             brief = brief_at(store, clone.folder)
@@ -121,12 +126,18 @@ def main() -> None:
             score.add(session, planted, brief, sessions_handed_over(store, brief))
             copy, text = store.home / session.path.name, "".join(json.dumps(it) + "\n" for it in records)
             copy.write_text(text.replace(session.folder or "\0", str(clone.folder)))
+            if options.hints:
+                samples.add_hints(session, Session(copy).records)
             store.run("import", "transcripts", copy)
             copy.unlink()
             if options.keep:
+                samples.add_rows(brief)
+                samples.add_session(session)
                 options.keep.mkdir(parents=True, exist_ok=True)
                 (options.keep / f"{number:03}-{session.id[:8]}.txt").write_text(brief)
         if options.keep:
+            samples.add_rows(brief_at(store, clone.folder))
+            samples.report(options.keep)
             (options.keep / "misses.txt").write_text("\n".join(score.misses))
             store.run("backup", options.keep.resolve())
     score.report()

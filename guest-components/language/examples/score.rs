@@ -1,6 +1,6 @@
 //! Scores `speech` on lines like those that it is trained on. With `--misses` it prints them too.
 
-use daybook_language::speech::{UserAct, agent_act, user_act};
+use daybook_language::speech::{agent_act, user_act};
 use daybook_language::{decides, unquoted};
 use std::collections::BTreeMap;
 
@@ -26,12 +26,9 @@ fn main() -> std::io::Result<()> {
         if shows_misses && given != label {
             println!("{label} as {act} {probability:.2}: {sentence}");
         }
-        let lasting = |by: &str, is_lasting: bool| format!("lasting, by {by}: {is_lasting}");
-        let by_model = matches!(user.0, UserAct::Rule | UserAct::Decision) && given != "other";
-        for (by, found) in
-            [("model", by_model), ("phrases", decides(sentence))].into_iter().filter(|_| speaker == "user")
-        {
-            count(&lasting(by, found), &lasting(by, ["rule", "decision"].contains(&label)));
+        if speaker == "user" {
+            let lasting = |is_lasting| if is_lasting { "user rule or decision" } else { "user neither" };
+            count(lasting(decides(sentence)), lasting(["rule", "decision"].contains(&label)));
         }
     }
     for (label, [right, given, all]) in counts {

@@ -1,24 +1,24 @@
-//! Trains the weights of `speech` on lines of `speaker label sentence`, separated by tabs, from stdin.
+//! Trains weights on lines of `model label sentence`, separated by tabs, from stdin; a title's traits follow it.
 //! The same input gives the same bytes. The argument is the folder to write them to.
 
-use daybook_language::speech::{AGENT_ACTS, BUCKETS, STEP, USER_ACTS, features, softmax};
+use daybook_language::linear::{BUCKETS, Features, STEP, softmax};
+use daybook_language::speech::{self, AGENT_ACTS, USER_ACTS};
+use daybook_language::titles;
 use std::io::Result;
 
 const SEED: u64 = 1;
-const EPOCHS: usize = 30;
-const RATE: f32 = 2.0;
 /// Leaving features out at random keeps the model from leaning on a sentence's subject.
 const DROPPED: f32 = 0.25;
 
 struct Example {
     label: usize,
-    features: Vec<(usize, f32)>,
+    features: Features,
 }
 
-fn train(mut examples: Vec<Example>, classes: usize) -> Vec<u8> {
+fn train(mut examples: Vec<Example>, classes: usize, (epochs, first_rate): (usize, f32)) -> Vec<u8> {
     let (mut weights, mut random) = (vec![0.0_f32; BUCKETS * classes], fastrand::Rng::with_seed(SEED));
-    for epoch in 0..EPOCHS {
-        let rate = RATE * (1.0 - epoch as f32 / EPOCHS as f32);
+    for epoch in 0..epochs {
+        let rate = first_rate * (1.0 - epoch as f32 / epochs as f32);
         random.shuffle(&mut examples);
         for Example { label, features } in &examples {
             let kept = features.iter().filter(|_| random.f32() >= DROPPED);
@@ -41,13 +41,22 @@ fn main() -> Result<()> {
     let lines = std::io::stdin().lines().collect::<Result<Vec<_>>>()?;
     let user = USER_ACTS.map(|act| format!("{act:?}").to_lowercase()).to_vec();
     let agent = AGENT_ACTS.map(|act| format!("{act:?}").to_lowercase()).to_vec();
-    for (speaker, labels) in [("user", user), ("agent", agent)] {
+    let title = titles::LABELS.map(String::from).to_vec();
+    for (model, labels, schedule) in
+        [("user", user, (30, 2.0)), ("agent", agent, (30, 2.0)), ("title", title, (12, 0.3))]
+    {
         let example = |line: &String| {
-            let (label, sentence) = line.strip_prefix(speaker)?.trim_start().split_once('\t')?;
-            Some(Example { label: labels.iter().position(|known| known == label)?, features: features(sentence) })
+            let (label, text) = line.strip_prefix(model)?.trim_start().split_once('\t')?;
+            let features = match text.split_once('\t') {
+                Some((title, traits)) => titles::features(title, &traits.split(' ').collect::<Vec<_>>()),
+                None => speech::features(text),
+            };
+            Some(Example { label: labels.iter().position(|known| known == label)?, features })
         };
-        let weights = train(lines.iter().filter_map(example).collect(), labels.len());
-        std::fs::write(format!("{folder}/{speaker}.weights"), weights)?;
+        let examples: Vec<Example> = lines.iter().filter_map(example).collect();
+        if !examples.is_empty() {
+            std::fs::write(format!("{folder}/{model}.weights"), train(examples, labels.len(), schedule))?;
+        }
     }
     Ok(())
 }

@@ -1,14 +1,16 @@
 //! What the summarizer and the classifier know about English, Japanese, Korean
-//! and Chinese text, with no dictionary and no model.
+//! and Chinese text, with no dictionary, and the small models that judge a sentence.
 
 mod cues;
 mod intent;
+pub mod linear;
 mod sentences;
 pub mod speech;
 mod terms;
+pub mod titles;
 
 pub use cues::Cues;
-pub use intent::{WONDERING, asserted, decides, unquoted};
+pub use intent::{WONDERING, decides, unquoted};
 pub use sentences::sentences;
 pub use terms::{is_function_word, terms};
 

@@ -1,7 +1,8 @@
 //! What a sentence does: lays down a rule, declines, leaves something open, and so on.
 //!
-//! A linear model over hashed words and runs of characters. `training/train.sh` makes its weights.
+//! It goes by hashed words and runs of characters.
 
+use crate::linear::{Features, bucket, probabilities};
 use crate::{is_cjk, is_function_word};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -23,18 +24,20 @@ pub enum AgentAct {
     Open,
     Offer,
     Retraction,
+    /// Takes note of what the user wants from now on.
+    Promise,
 }
 
 pub const USER_ACTS: [UserAct; 8] = {
     use UserAct::*;
     [Other, Rule, Decision, Correction, Reversal, Yes, No, Later]
 };
-pub const AGENT_ACTS: [AgentAct; 4] = [AgentAct::Other, AgentAct::Open, AgentAct::Offer, AgentAct::Retraction];
+pub const AGENT_ACTS: [AgentAct; 5] = {
+    use AgentAct::*;
+    [Other, Open, Offer, Retraction, Promise]
+};
 /// From this probability on, an act is taken as meant.
 pub const SURE: f32 = 0.85;
-pub const BUCKETS: usize = 1 << 16;
-/// A weight is stored as a byte, in steps of this size.
-pub const STEP: f32 = 1.0 / 8.0;
 
 static USER_WEIGHTS: &[u8] = include_bytes!("../training/user.weights");
 static AGENT_WEIGHTS: &[u8] = include_bytes!("../training/agent.weights");
@@ -63,15 +66,8 @@ fn words(sentence: &str) -> Vec<String> {
     words
 }
 
-fn bucket(sort: u8, parts: &[&str]) -> usize {
-    let bytes = parts.iter().flat_map(|part| part.bytes().chain([0]));
-    let hash =
-        bytes.fold(0x811c_9dc5 ^ u32::from(sort), |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
-    (hash ^ hash >> 15) as usize % BUCKETS
-}
-
-/// Buckets, each with how much it counts. A long sentence weighs no more than a short one.
-pub fn features(sentence: &str) -> Vec<(usize, f32)> {
+/// A long sentence weighs no more than a short one.
+pub fn features(sentence: &str) -> Features {
     let owned = words(sentence);
     let words: Vec<&str> = ["^"].into_iter().chain(owned.iter().map(String::as_str)).chain(["$"]).collect();
     let mut found: Vec<usize> = (1..=3).flat_map(|length| words.windows(length).map(|run| bucket(0, run))).collect();
@@ -98,22 +94,9 @@ pub fn features(sentence: &str) -> Vec<(usize, f32)> {
     found.into_iter().map(|bucket| (bucket, share)).chain([(bucket(5, &[length]), 0.5)]).collect()
 }
 
-/// Scores as probabilities.
-pub fn softmax(scores: &mut [f32]) {
-    let best = scores.iter().copied().fold(f32::MIN, f32::max);
-    scores.iter_mut().for_each(|score| *score = (*score - best).exp());
-    let total: f32 = scores.iter().sum();
-    scores.iter_mut().for_each(|score| *score /= total);
-}
-
 /// The likeliest act, and its probability.
 fn judge<A: Copy, const N: usize>(acts: [A; N], weights: &[u8], sentence: &str) -> (A, f32) {
-    let mut scores = [0.0; N];
-    for (bucket, share) in features(sentence) {
-        let row = &weights[bucket * N..][..N];
-        scores.iter_mut().zip(row).for_each(|(score, weight)| *score += f32::from(weight.cast_signed()) * STEP * share);
-    }
-    softmax(&mut scores);
+    let scores: [f32; N] = probabilities(weights, features(sentence));
     acts.into_iter().zip(scores).fold((acts[0], 0.0), |best, next| if next.1 > best.1 { next } else { best })
 }
 
@@ -123,4 +106,10 @@ pub fn user_act(sentence: &str) -> (UserAct, f32) {
 
 pub fn agent_act(sentence: &str) -> (AgentAct, f32) {
     judge(AGENT_ACTS, AGENT_WEIGHTS, sentence)
+}
+
+/// Whether it is rather a rule or a decision, and the probability that it is either.
+pub fn lasting_act(sentence: &str) -> (UserAct, f32) {
+    let [_, rule, decision, ..]: [f32; USER_ACTS.len()] = probabilities(USER_WEIGHTS, features(sentence));
+    (if rule >= decision { UserAct::Rule } else { UserAct::Decision }, rule + decision)
 }

@@ -1,8 +1,21 @@
 #!/bin/sh
-# Trains the weights of `speech`. The argument is a folder with the published sessions that trained.tsv points into.
+# Trains all weights. The arguments are the folder of published sessions that trained.tsv points into,
+# a release build of daybook, and the folders of the transcripts that titles.tsv labels.
 set -eu
-histories=$(cd "$1" && pwd)
-cd "$(dirname "$0")"
+here=$(dirname "$0")
+measure="$here/../../../tests/measure"
+guests="$here/../../Cargo.toml"
+histories=$1 daybook=$2
+shift 2
+export CARGO_TARGET_DIR="${CARGO_TARGET_DIR:-$here/../../target}"
+examples="$CARGO_TARGET_DIR/release/examples"
+
+cargo build --release --quiet --examples --manifest-path "$guests"
 # Real sentences count three times: few of them are rules, and a wrong rule is the worst fault.
-../../../tests/measure/sentences.py --histories "$histories" trained.tsv trained.tsv trained.tsv written/*.txt |
-    cargo run --release --quiet --manifest-path ../Cargo.toml --example train -- .
+real="$here/trained.tsv"
+"$measure/sentences.py" --histories "$histories" "$real" "$real" "$real" "$here"/written/*.txt | "$examples/train" "$here"
+
+# Which candidates there are depends on the weights above.
+cargo build --release --quiet --examples --manifest-path "$guests"
+"$measure/title_candidates.py" "$daybook" "$examples/candidates" "$here/titles.tsv" "$here/written/sessions.jsonl" "$@" |
+    "$examples/train" "$here"

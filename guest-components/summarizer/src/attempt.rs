@@ -3,9 +3,10 @@
 
 use crate::call::Call;
 use crate::wording::phrase;
-use crate::{checks, distinct, markdown};
+use crate::{checks, distinct, markdown, title};
 use daybook_guest::summarizer::Observation;
-use daybook_language::{Cues, clip, terms};
+use daybook_language::titles::merit;
+use daybook_language::{Cues, clip, terms, width};
 use std::ops::Range;
 
 /// Such lines were never meant to stay.
@@ -81,24 +82,6 @@ pub fn find<'a>(all: &'a [Call<'a>], turn: Range<usize>) -> Vec<Attempt<'a>> {
 }
 
 impl Attempt<'_> {
-    /// The first line that differs, before and after.
-    fn change(&self) -> String {
-        let edit = &self.edits[0];
-        let only_in = |one: &str, other: &str| {
-            let line = edit
-                .field(one)
-                .lines()
-                .map(str::trim)
-                .find(|line| !line.is_empty() && !edit.field(other).lines().any(|kept| kept.trim() == *line));
-            line.map(|line| clip(line, 70))
-        };
-        match (only_in("old", "new"), only_in("new", "old")) {
-            (Some(old), Some(new)) => format!("`{old}` → `{new}`"),
-            (None, Some(new)) => format!("adding `{new}`"),
-            (old, None) => format!("removing `{}`", old.unwrap_or_default()),
-        }
-    }
-
     pub fn describe(&self) -> Observation {
         let files = distinct(self.edits.iter().map(|edit| edit.field("path").to_owned()));
         let name = files[0].rsplit('/').next().unwrap_or_default();
@@ -107,11 +90,16 @@ impl Attempt<'_> {
         let idea = said.as_deref().map(|text| {
             GUESSING.strip_start(phrase::without_opener(text)).unwrap_or(text).trim_matches([' ', ',', ':', '.'])
         });
-        let title = idea.map_or_else(
-            || clip(&format!("{} in {name}", self.change()), 110),
-            |idea| format!("{} ({name})", phrase::fit(idea).0),
-        );
-        let mut facts = vec![format!("Undone in {}: {}", files[0], self.change())];
+        let (change, idea) = (self.edits[0].first_difference(), idea.and_then(phrase::fit).map(|(text, _)| text));
+        let stands = |idea: &String| {
+            merit(idea, &["change", "reply", "first", "uncut", "one-file"]).stands >= title::MAY_STAND / 2.0
+        };
+        let spelled_out =
+            Some(format!("{change} in {name}")).filter(|it| width(it) <= phrase::WIDEST && !it.contains('…'));
+        let title = idea.filter(stands).map(|idea| format!("{idea} ({name})")).or(spelled_out);
+        let importance = if title.is_some() { IMPORTANCE } else { title::WORTH_INDEXING / 2 };
+        let title = title.unwrap_or_else(|| format!("An edit of {name}"));
+        let mut facts = vec![format!("Undone in {}: {}", files[0], change)];
         facts.extend(self.failure.map(|error| format!("With it: {}", clip(error, 160))));
         Observation {
             title: phrase::capitalised(&title),
@@ -121,7 +109,7 @@ impl Attempt<'_> {
             files,
             files_read: Vec::new(),
             speaker: "assistant".into(),
-            importance: IMPORTANCE,
+            importance,
             events: self.events.iter().map(|&position| position as u32).collect(),
             extras: vec![("ending".into(), "reverted".into())],
         }

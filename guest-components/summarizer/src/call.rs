@@ -3,6 +3,7 @@
 use crate::script::Script;
 use daybook_guest::field;
 use daybook_guest::summarizer::Event;
+use daybook_language::{Cues, clip};
 use std::rc::Rc;
 
 #[derive(Clone)]
@@ -65,8 +66,43 @@ impl<'a> Call<'a> {
             || self.succeeded && (self.script.changes_something() || !self.field("changed").is_empty())
     }
 
-    /// The subject of the commit it made. A subagent's commits are details of its errand.
+    /// The first line of an edit that differs, before and after.
+    pub fn first_difference(&self) -> String {
+        let only_in = |one: &str, other: &str| {
+            let line = self
+                .field(one)
+                .lines()
+                .map(str::trim)
+                .find(|line| !line.is_empty() && !self.field(other).lines().any(|kept| kept.trim() == *line));
+            line.map(|line| clip(line, 70))
+        };
+        match (only_in("old", "new"), only_in("new", "old")) {
+            (Some(old), Some(new)) => format!("`{old}` → `{new}`"),
+            (None, Some(new)) => format!("adding `{new}`"),
+            (old, None) => format!("removing `{}`", old.unwrap_or_default()),
+        }
+    }
+
+    /// Of a plan that was approved, or written to the agent's own folder.
+    pub fn plan_subject(&self) -> Option<&'a str> {
+        let is_plan_file =
+            !self.field("agent-file").is_empty() && self.is_whole() && self.field("path").contains("plan");
+        let plan = if is_plan_file { self.field("new") } else { self.field("plan") };
+        let heading = plan.lines().find(|line| !line.trim().is_empty())?.trim_start_matches(['#', ' ']);
+        let labelled = heading.split_once(": ").filter(|(label, _)| label.to_lowercase().ends_with("plan"));
+        let subject = labelled.map_or(heading, |(_, subject)| subject);
+        Some(
+            Cues("implementation plan|plan")
+                .strip_end(subject)
+                .unwrap_or(subject)
+                .trim_end_matches([' ', '-', '—', ':']),
+        )
+    }
+
+    /// The subject of the commit it made. A subagent's commits are details of its errand, and git words a merge itself.
     pub fn new_commit(&self) -> Option<&str> {
-        self.script.commit_subject(&self.event.text).filter(|_| self.succeeded && self.event.speaker == "assistant")
+        let subject = self.script.commit_subject(&self.event.text);
+        let subject = subject.filter(|it| !Cues("merge branch|merge remote-tracking branch").start(it));
+        subject.filter(|_| self.succeeded && self.event.speaker == "assistant")
     }
 }

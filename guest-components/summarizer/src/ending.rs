@@ -17,7 +17,7 @@ impl Ending {
     pub fn of(piece: &Piece) -> Option<Self> {
         let (last, before) = piece.turns.split_last()?;
         match before.last() {
-            _ if piece.commit().is_some() => None,
+            _ if piece.commit().is_some() || piece.landed().next().is_some() => None,
             Some(_) if undoes(last, &piece.without_last_turn()) => Some(Ending::Reverted),
             Some(question) if settles(last, question) => Some(Ending::Decided),
             _ => (piece.changes_something() && is_unresolved(last)).then_some(Ending::Unresolved),

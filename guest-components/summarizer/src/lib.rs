@@ -1,7 +1,7 @@
 //! The built-in summarizer: offline, deterministic and extractive.
 //!
-//! Events become [`turn`]s, turns are grouped into [`piece`]s of work, and each
-//! piece gets the best [`title`] that the session itself offers. [`rank`] (TF-IDF
+//! Events become [`turn`]s, turns are grouped into [`piece`]s of work and those into
+//! [`task`]s, and each task gets the best [`title`] that the session itself offers. [`rank`] (TF-IDF
 //! and TextRank) then picks the narrative and the facts.
 
 mod attempt;
@@ -9,6 +9,7 @@ mod call;
 mod checks;
 mod choice;
 mod ending;
+mod fixes;
 mod learn;
 mod markdown;
 mod next_steps;
@@ -20,10 +21,12 @@ mod rank;
 mod retraction;
 mod script;
 mod session;
+mod task;
 #[cfg(test)]
 mod tests;
 mod title;
 mod turn;
+mod typed;
 mod wording;
 
 use call::Call;
@@ -41,7 +44,7 @@ impl Guest for Summarizer {
         let mut turns = turn::split(&calls);
         retraction::apply(&mut turns);
         let mut observations: Vec<Observation> =
-            piece::group(&turns).iter().filter_map(observation::describe).collect();
+            task::group(piece::group(&turns)).into_iter().filter_map(observation::describe).collect();
         observations.extend(turns.iter().flat_map(|turn| &turn.attempts).map(attempt::Attempt::describe));
         Ok(observations)
     }
@@ -58,6 +61,14 @@ impl learner::Guest for Summarizer {
             |learner::Event { kind, speaker, time_ms, text, fields }| Event { kind, speaker, time_ms, text, fields };
         let events: Vec<Event> = events.into_iter().map(same).collect();
         Ok(learn::clues(&events.iter().map(Call::of).collect::<Vec<_>>()))
+    }
+}
+
+/// For training: each piece's events, and every candidate for its title with its traits.
+pub fn title_candidates(events: &[Event], mut each: impl FnMut(Vec<usize>, Vec<(String, Vec<&'static str>)>)) {
+    let calls: Vec<Call> = events.iter().map(Call::of).collect();
+    for piece in piece::group(&turn::split(&calls)) {
+        each(piece.turns.iter().flat_map(|turn| turn.events.clone()).collect(), title::candidates(&piece));
     }
 }
 

@@ -4,7 +4,8 @@ use crate::call::Call;
 use crate::ending::Ending;
 use crate::markdown::{self, Place, Sentence};
 use crate::piece::Piece;
-use crate::{checks, choice, distinct, prompt, rank, title};
+use crate::task::Task;
+use crate::{checks, choice, distinct, fixes, prompt, rank, title};
 use daybook_guest::summarizer::Observation;
 use daybook_language::{clip, terms};
 
@@ -13,8 +14,8 @@ const FACTS: usize = 5;
 const MOST_RANKED: usize = 160;
 const SENTENCE_WIDTH: usize = 280;
 
-pub fn describe(piece: &Piece) -> Option<Observation> {
-    let title = title::choose(piece).filter(|title| !title.text.trim().is_empty())?;
+pub fn describe(Task { piece, title }: Task) -> Option<Observation> {
+    let (piece, title) = (&piece, title.filter(|title| !title.text.trim().is_empty())?);
     let (narrative, mut facts) = narrate(piece);
     facts.extend(evidence(piece));
     let shell_edits = piece.calls().filter(|call| call.succeeded).flat_map(|call| call.script.changed_files());
@@ -26,12 +27,13 @@ pub fn describe(piece: &Piece) -> Option<Observation> {
     if piece.changes_something() && ending.is_none() {
         extras.push(("changed".into(), "true".into()));
     }
-    extras.extend(piece.commit().map(|subject| ("commit".into(), subject.into())));
+    let commit = piece.commit().or(piece.landed().next());
+    extras.extend(commit.map(|subject| ("commit".into(), subject.into())));
     if ending != Some(Ending::Reverted) {
         extras.extend(choice::extras(piece, &title.text, ending == Some(Ending::Decided)));
-        extras.extend(
-            checks::errors_fixed(&piece.calls().collect::<Vec<_>>()).into_iter().map(|lines| ("fixes".into(), lines)),
-        );
+        for fixes::Fixed { error, fix } in fixes::find(&piece.calls().collect::<Vec<_>>()) {
+            extras.extend([("fixes".into(), error), ("fix".into(), fix)]);
+        }
     }
     let seen_changing = piece.calls().flat_map(|call| call.field("changed").lines()).take(40);
     Some(Observation {
@@ -98,7 +100,7 @@ fn evidence(piece: &Piece) -> Vec<String> {
     if piece.turns.last().is_some_and(|turn| turn.has_empty_claim) {
         facts.push("No test run bears out what the reply says of the tests.".into());
     }
-    facts.extend(piece.commit().map(|subject| format!("Commit: {subject}")));
+    facts.extend(piece.commit().or(piece.landed().next()).map(|subject| format!("Commit: {subject}")));
     facts.extend(piece.turns.iter().find_map(|turn| turn.pull_request).map(|title| format!("Pull request: {title}")));
     facts
 }

@@ -37,6 +37,10 @@ pub fn is_unresolved(turn: &Turn) -> bool {
     let failure = turn.answer.iter().rposition(|sentence| fails(&sentence.text));
     let last_step = turn.calls.iter().rfind(|call| call.script.is_check || call.changes_something());
     let is_belied = turn.has_empty_claim && last_step.is_some_and(|call| call.failed && call.script.is_check);
+    // What failed along the way is often told after what was done.
+    let is_only_retold =
+        |from: usize| from >= 3 || last_step.is_some_and(|it| it.script.is_check && it.succeeded && !it.failed);
+    let failure = failure.filter(|&from| !is_only_retold(from) || gives_up(&turn.answer[from].text, turn.prompt));
     is_belied
         || failure.is_some_and(|from| !turn.answer[from..].iter().any(|sentence| RECOVERING.occur_in(&sentence.text)))
 }

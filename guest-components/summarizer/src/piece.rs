@@ -5,7 +5,7 @@ use crate::call::Call;
 use crate::markdown::Sentence;
 use crate::turn::Turn;
 use crate::{outcome, prompt};
-use daybook_language::{Cues, terms};
+use daybook_language::{Cues, clip, terms};
 
 /// Looks back this many pieces for the work that a bare commit completes.
 const LOOK_BACK: usize = 3;
@@ -18,8 +18,6 @@ const CORRECTING: Cues = Cues("still|doesn't work|didn't work|not working|now fa
 pub struct Piece<'a> {
     pub turns: Vec<&'a Turn<'a>>,
     pub opens_session: bool,
-    /// The turns before it.
-    pub earlier: &'a [Turn<'a>],
 }
 
 impl<'a> Piece<'a> {
@@ -37,6 +35,34 @@ impl<'a> Piece<'a> {
 
     pub fn commit(&self) -> Option<&'a str> {
         self.turns.iter().find_map(|turn| turn.commit)
+    }
+
+    /// The subjects of the commits that the host found its lines in.
+    pub fn landed(&self) -> impl Iterator<Item = &'a str> {
+        self.calls().flat_map(|call| call.field("landed").lines())
+    }
+
+    pub fn has_plan(&self) -> bool {
+        self.turns.iter().any(|turn| !turn.plan.is_empty())
+    }
+
+    /// It has a word in common with what was asked, said or written.
+    pub fn is_about(&self, subject: &str) -> bool {
+        let said = self.sentences().map(|sentence| sentence.text.as_str()).chain(self.prompts());
+        let written =
+            self.calls().filter(|call| call.edited_file().is_some()).flat_map(|it| [it.field("path"), it.field("new")]);
+        let wanted = terms(subject.split_once(' ').map_or(subject, |(_verb, rest)| rest));
+        said.chain(written).flat_map(|text| terms(&clip(text, 1000))).any(|term| wanted.contains(&term))
+    }
+
+    /// It only planned, moved work along in git, or was shown the index: nothing that a later session needs.
+    pub fn is_errand(&self) -> bool {
+        let is_git = |call: &Call| call.script.only_looks() || call.script.moves_refs() || call.script.ships();
+        let acts = |call: &Call| call.script.moves_refs() || call.script.ships();
+        let is_asked = self.prompts().any(|text| text.contains(['?', '？']) && prompt::substance(text) > 3);
+        let only_git = self.calls().all(|it| it.action == "ran" && is_git(it)) && self.calls().any(acts) && !is_asked;
+        let is_idle = !self.changes_something() && (self.has_plan() || self.prompts().any(prompt::is_pasted_index));
+        is_idle || only_git && self.commit().is_none()
     }
 
     /// Its commit was made in another repository, and so says nothing of what changed in this one.
@@ -69,7 +95,7 @@ impl<'a> Piece<'a> {
         self.turns[self.turns.len() - 1]
     }
 
-    fn edited(&self, turn: &Turn) -> bool {
+    pub fn edited(&self, turn: &Turn) -> bool {
         turn.calls
             .iter()
             .filter_map(Call::edited_file)
@@ -78,18 +104,10 @@ impl<'a> Piece<'a> {
 
     /// A request to commit that names something may be about other work than this.
     fn is_shipped_by(&self, turn: &Turn) -> bool {
-        let is_about_this = |subject: &str| {
-            let own = self
-                .sentences()
-                .map(|sentence| sentence.text.as_str())
-                .chain(self.calls().filter_map(Call::edited_file));
-            let wanted = terms(subject);
-            own.flat_map(terms).any(|term| wanted.contains(&term))
-        };
         let sweeps_up = turn.commit.is_some_and(|subject| Cues("initial commit|first commit").occur_in(subject));
         !sweeps_up
             && turn.only_ships()
-            && (prompt::substance(turn.prompt) == 0 || turn.commit.is_none_or(is_about_this))
+            && (prompt::substance(turn.prompt) == 0 || turn.commit.is_none_or(|subject| self.is_about(subject)))
     }
 
     fn is_continued_by(&self, turn: &Turn) -> bool {
@@ -161,7 +179,7 @@ fn shares_words(turn: &Turn, prompt: &str) -> bool {
 
 pub fn group<'a>(turns: &'a [Turn<'a>]) -> Vec<Piece<'a>> {
     let mut pieces: Vec<Piece> = Vec::new();
-    for (position, turn) in turns.iter().enumerate() {
+    for turn in turns {
         let only_delivers =
             !turn.changes_something && (turn.commit.is_some() || turn.pull_request.is_some()) && turn.only_ships();
         let recent = pieces.len().saturating_sub(LOOK_BACK)..pieces.len();
@@ -176,14 +194,9 @@ pub fn group<'a>(turns: &'a [Turn<'a>]) -> Vec<Piece<'a>> {
             continue;
         }
         let mut own = pieces.last_mut().map(|piece| piece.take_unanswered(turn)).unwrap_or_default();
-        let earlier = &turns[..position.saturating_sub(own.len())];
         own.push(turn);
         pieces.pop_if(|piece| piece.turns.is_empty());
-        pieces.push(Piece {
-            turns: own,
-            earlier,
-            opens_session: pieces.iter().all(|piece| piece.sentences().next().is_none()),
-        });
+        pieces.push(Piece { turns: own, opens_session: pieces.iter().all(|piece| piece.sentences().next().is_none()) });
     }
     pieces
 }

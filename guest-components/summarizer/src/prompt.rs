@@ -77,3 +77,11 @@ pub fn failing_command(prompt: &str) -> Option<String> {
         .next()?
         .filter(|_| Cues("error|fail*|not work|doesn't work").occur_in(prompt))
 }
+
+/// Rows such as `#141 14:02 🟡 A title ~131`.
+pub fn is_pasted_index(prompt: &str) -> bool {
+    let is_row = |line: &&str| {
+        line.starts_with('#') && line.rsplit_once(" ~").is_some_and(|(_, cost)| cost.parse::<u32>().is_ok())
+    };
+    prompt.lines().map(str::trim).filter(is_row).count() >= 2
+}

@@ -168,6 +168,20 @@ impl Script {
         value_of(self.find(&["gh issue create", "glab issue create"])?, &["--title", "-t"])
     }
 
+    pub fn moves_refs(&self) -> bool {
+        self.find(&[
+            "git checkout",
+            "git switch",
+            "git pull",
+            "git fetch",
+            "git stash",
+            "git add",
+            "git worktree",
+            "gh pr checkout",
+        ])
+        .is_some()
+    }
+
     pub fn ships(&self) -> bool {
         self.find(&SHIPPING).is_some()
     }

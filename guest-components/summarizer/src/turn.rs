@@ -27,6 +27,8 @@ pub struct Turn<'a> {
     /// The client's name for the session and its recaps, made during this turn.
     pub client_title: &'a str,
     pub recap: &'a str,
+    /// The subject of the plan that was made or handed over in it.
+    pub plan: &'a str,
     pub interrupted: bool,
     pub changes_something: bool,
     pub commit: Option<&'a str>,
@@ -49,9 +51,10 @@ impl<'a> Turn<'a> {
         let mut closing_remarks = 0;
         let own = || events.iter().map(|&at| &all[at]);
         for call @ Call { event, .. } in own() {
+            turn.plan = call.plan_subject().unwrap_or(turn.plan);
             match (event.kind.as_str(), event.speaker.as_str()) {
                 ("prompt" | "command", "user") if turn.prompt.is_empty() => {
-                    turn.prompt = &event.text;
+                    turn.prompt = call.plan_subject().unwrap_or(&event.text);
                     turn.is_slash_command = event.kind == "command";
                 }
                 // What a Stop hook made it add does not take the place of its answer.
@@ -97,6 +100,15 @@ impl<'a> Turn<'a> {
     /// All it was asked to do, and did, was to commit, push or open a pull request.
     pub fn only_ships(&self) -> bool {
         prompt::only_ships(self.prompt) && (self.calls.is_empty() || self.calls.iter().any(|call| call.script.ships()))
+    }
+
+    pub fn edits(&self) -> usize {
+        self.calls.iter().filter(|call| call.changes_something()).count()
+    }
+
+    /// The agent did nothing but say a word in reply.
+    pub fn is_acknowledged(&self) -> bool {
+        self.calls.is_empty() && !self.remarks.is_empty() && self.answer.len() <= 2
     }
 
     /// It stopped short, or handed a choice back to the user.

@@ -10,12 +10,15 @@ mod message;
 mod plugin;
 mod queue;
 mod reply;
+mod snapshots;
 mod tool;
 pub mod transcript;
 
 use super::{Agent, Envelope, HookEvent, Reply, Transcript};
 use crate::base::home::{Home, unless_missing};
 use crate::domain::call::Call;
+use crate::domain::call::Outcome;
+use crate::domain::content::{Content, Key};
 use anyhow::{Context, Result, ensure};
 pub use client::Client;
 use serde_json::Value;
@@ -112,6 +115,15 @@ impl Agent for ClaudeCode {
             ["the user said:", "reason for the rejection:"].iter().find_map(|it| result.split_once(it))?;
         let reason = said.split("\n\nNote: ").next().unwrap_or(said).trim();
         (opening.len() < 400).then_some(reason)
+    }
+
+    fn approved_plan<'a>(&self, event: &'a Content) -> Option<&'a str> {
+        if event.get(Key::Tool) == "ExitPlanMode" {
+            let (_, plan) = event.get(Key::Input).split_once("plan: ")?;
+            return (event.outcome() == Some(Outcome::Ok)).then_some(plan);
+        }
+        let plan = event.text.strip_prefix("Implement the following plan:").filter(|_| !event.has(Key::Tool))?;
+        plan.split("If you need specific details from before exiting plan mode").next().map(str::trim)
     }
 
     fn worktree_folder(&self) -> Option<&'static str> {

@@ -3,6 +3,7 @@
 use super::json::{self, flatten, global_id, string};
 use super::message::{self, Message};
 use super::queue::Queue;
+use super::snapshots::Growing;
 use super::tool;
 use crate::agent::{LARGEST_INPUT, Progress, Transcript};
 use crate::base::{clock, digest};
@@ -98,6 +99,7 @@ struct State {
     report: Option<Sighting>,
     is_warm_up: bool,
     queue: Queue,
+    growing: Growing,
     /// Its lines name their parents.
     is_chained: bool,
     /// A Stop hook has sent the model back to work in this turn.
@@ -127,6 +129,7 @@ impl State {
         }
         self.read.position += length as u64;
         if length == 0 {
+            self.read.ready.extend(self.growing.finish());
             self.read.ready.append(&mut self.awaiting_result);
             self.read.ready.extend(self.report.take());
             self.read.ready.extend(self.queue.drain());
@@ -236,6 +239,7 @@ impl State {
         if !results.is_empty() {
             return results.into_iter().for_each(|result| self.take_result(line, result));
         }
+        self.read.ready.extend(self.growing.finish());
         let text = flatten(content);
         if line.is_sidechain == Some(true) {
             self.is_warm_up = text == "Warmup";
@@ -324,6 +328,7 @@ impl State {
                 );
                 call.header.call =
                     Some(global_id(self.read.session.as_deref().unwrap_or_default(), string(block, "id")));
+                self.awaiting_result.retain(|earlier| earlier.header.call != call.header.call);
                 self.awaiting_result.push(call);
                 self.report.take_if(|_| speaker == Speaker::Subagent);
                 continue;
@@ -340,7 +345,7 @@ impl State {
                 );
                 match speaker {
                     Speaker::Subagent => self.report = Some(reply),
-                    _ => self.read.ready.push(reply),
+                    _ => self.read.ready.extend(self.growing.add(string(&line.message, "id"), reply)),
                 }
             }
         }

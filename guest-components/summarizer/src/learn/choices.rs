@@ -40,6 +40,17 @@ pub fn answered(answers: &str) -> impl Iterator<Item = Choice> {
     })
 }
 
+/// The sentences of an approved plan that name both what was turned down and why.
+pub fn planned(plan: &str) -> impl Iterator<Item = Choice> {
+    let is_choice = |text: &String| {
+        let reason = Cues("rather than|instead of").split(text).filter(|(chosen, _)| terms(chosen).len() >= 2);
+        reason.is_some_and(|(_, rest)| Cues("because|since|to avoid|so that").occur_in(rest))
+            && text.len() <= LONGEST_ANSWER
+    };
+    let sentences = markdown::read(plan).into_iter().map(|sentence| sentence.text);
+    sentences.filter(is_choice).take(2).map(|text| Choice { text: format!("{text} (approved plan)"), is_sure: true })
+}
+
 fn options(question: &str) -> Option<[&str; 2]> {
     let (first, second) = Cues(", or | or ").split(question.trim_end_matches(['?', '？']))?;
     let first = first.rsplit([':', '—']).next()?.trim();

@@ -7,7 +7,6 @@ mod pitfalls;
 mod run;
 mod spoken;
 mod subject;
-mod typed;
 
 use crate::call::Call;
 use daybook_guest::learner::Clue;

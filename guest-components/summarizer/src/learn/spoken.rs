@@ -1,15 +1,20 @@
 //! Rules, decisions and reversals, in the user's own words and from every channel.
 
 use super::choices::{self, Choice};
-use super::{Placed, clue, flag, subject, typed};
+use super::{Placed, clue, flag, subject};
 use crate::call::Call;
-use crate::prompt;
+use crate::{markdown, prompt, typed};
 use daybook_guest::learner::Clue;
-use daybook_language::speech::{SURE, UserAct, user_act};
+use daybook_language::speech::{AgentAct, SURE, UserAct, agent_act, lasting_act, user_act};
 use daybook_language::{Cues, clip, unquoted, width};
+use std::cell::LazyCell;
 
 /// From this probability on, a sentence is at least kept for search.
 const POSSIBLE: f32 = 0.6;
+/// Below this one, not even the agent's promise makes a rule of it.
+const FAINT: f32 = 0.05;
+const FOR_NAMING_PROMISE: f32 = 40.0;
+const FOR_BARE_PROMISE: f32 = 3.0;
 const WIDTH: usize = 220;
 
 const LEAD_IN: Cues = Cues("and|also|oh|btw|by the way|ok|okay|so|yeah|yes|no,|meh|hmm|one more thing|ps");
@@ -22,7 +27,7 @@ const EXPLAINING: Cues = Cues("because|it's|it is|they're|they are|otherwise|tha
 fn message<'a>(call: &Call<'a>) -> &'a str {
     let event = call.event;
     match event.kind.as_str() {
-        _ if call.field("origin") == "machine" => "",
+        _ if call.field("origin") == "machine" || !call.field("plan").is_empty() => "",
         "prompt" | "queued" if event.speaker == "user" => &event.text,
         "command" => event.text.split_once(' ').map_or("", |(_, arguments)| arguments),
         _ => call.field("said"),
@@ -57,13 +62,42 @@ fn antecedent(earlier: &[&str], before: &[Placed]) -> Option<String> {
     said.or_else(|| before.iter().rev().take(4).find_map(done))
 }
 
+/// The terms of what the agent promised to keep to in its reply. `None` if it promised nothing.
+fn promised(after: &[Placed]) -> Option<Vec<String>> {
+    let turn = after.iter().map(|(_, call)| call.event).take_while(|event| event.kind != "prompt");
+    let replies = turn.filter(|event| event.kind == "reply" && event.speaker == "assistant").collect::<Vec<_>>();
+    let said = replies
+        .first()
+        .into_iter()
+        .chain(replies.last())
+        .flat_map(|reply| markdown::read(&reply.text).into_iter().take(6));
+    let promises: Vec<_> = said.filter(|it| matches!(agent_act(&it.text), (AgentAct::Promise, POSSIBLE..))).collect();
+    (!promises.is_empty()).then(|| promises.iter().flat_map(|promise| subject::of(&promise.text)).collect())
+}
+
+/// The act, with the odds that it lasts raised by the agent's having taken it so.
+fn weighed(
+    own: &str,
+    promised: &LazyCell<Option<Vec<String>>, impl FnOnce() -> Option<Vec<String>>>,
+) -> (UserAct, f32) {
+    let ((act, probability), (lasting, lasts)) = (user_act(own), lasting_act(own));
+    if lasts < FAINT || probability >= SURE && !matches!(act, UserAct::Other | UserAct::Correction) {
+        return (act, probability);
+    }
+    let factor = match &**promised {
+        Some(terms) if subject::of(own).iter().any(|term| terms.contains(term)) => FOR_NAMING_PROMISE,
+        Some(_) => FOR_BARE_PROMISE,
+        None => 1.0,
+    };
+    let lasts = lasts * factor / (lasts * factor + 1.0 - lasts);
+    if lasts >= SURE || lasts >= probability { (lasting, lasts) } else { (act, probability) }
+}
+
 /// What a sentence does. A new choice that is put as a change of plan also takes an old one back.
-fn acts_of(sentence: &str) -> Vec<(UserAct, f32)> {
-    let own = unquoted(sentence);
-    let (act, probability) = user_act(&own);
+fn acts_of(own: &str, (act, probability): (UserAct, f32)) -> Vec<(UserAct, f32)> {
     let also_reverses = act != UserAct::Reversal
-        && (prompt::changes_plan(&own) || subject::only_gives_up(&own))
-        && !subject::of(&own).is_empty();
+        && (prompt::changes_plan(own) || subject::only_gives_up(own))
+        && !subject::of(own).is_empty();
     also_reverses.then_some((UserAct::Reversal, 1.0)).into_iter().chain([(act, probability)]).collect()
 }
 
@@ -117,12 +151,16 @@ pub fn clues(session: &[Placed]) -> Vec<Clue> {
             clue("decision", "", capitalised(&text), at, extras)
         };
         let mut answered: Vec<Clue> = choices::answered(call.field("answers")).map(decision).collect();
+        answered.extend(choices::planned(call.field("plan")).map(decision));
         answered.iter_mut().for_each(|clue| clue.extras.push(("local".into(), flag(true))));
         clues.extend(answered);
         let own = typed::own_sentences(said);
         let picked = (!own.is_empty()).then(|| choices::picked(said, &session[..position])).flatten();
-        let stated =
-            (0..own.len()).flat_map(|position| acts_of(own[position]).into_iter().map(move |act| (position, act)));
+        let promised = LazyCell::new(|| promised(around.1));
+        let stated = own.iter().map(|sentence| unquoted(sentence)).enumerate().flat_map(|(position, sentence)| {
+            let acts = acts_of(&sentence, weighed(&sentence, &promised));
+            acts.into_iter().map(move |act| (position, act))
+        });
         let stated = stated.filter_map(|(position, act)| of_sentence(&own, position, act, around));
         clues.extend(stated.filter(|clue| picked.is_none() || clue.kind == "rule"));
         clues.extend(picked.map(decision));

@@ -91,24 +91,6 @@ fn listed(lead: &str, parts: Vec<String>, least: usize) -> Option<String> {
     titles.take_while(|title| width(title) <= phrase::WIDTH).last()
 }
 
-/// "Refactored the application" says more with the headings under which the reply reports it.
-pub fn with_parts(title: &str, piece: &Piece) -> Option<String> {
-    let generic = Cues("summary|complete*|improvements|changes|what|files|next|note*|test*|result*|bonus");
-    let answer = &piece.turns.iter().rfind(|turn| turn.changes_something)?.answer;
-    let headings = answer.iter().filter(|sentence| sentence.place == Place::Heading);
-    let parts: Vec<String> =
-        headings.map(|heading| phrase::plain(&heading.text)).filter(|part| !generic.occur_in(part)).collect();
-    listed(title, parts, 2).filter(|_| terms(title).len() <= 3)
-}
-
-/// Where nothing said describes an edit to a document, the sections that it touched do.
-pub fn sections_edited(piece: &Piece) -> Option<String> {
-    let edit = piece.calls().find(|call| call.edited_file().is_some_and(|path| path.ends_with(".md")))?;
-    let headings = markdown::read(edit.field("new")).into_iter().filter(|sentence| sentence.place == Place::Heading);
-    let name = edit.field("path").rsplit('/').next()?;
-    listed(&format!("Revised in {name}"), headings.map(|heading| format!("\"{}\"", heading.text)).collect(), 1)
-}
-
 /// A request for a command, with the commands of the code block that meets it best.
 pub fn recipe(turn: &Turn) -> Option<String> {
     let asking = Cues("command to |command for |how do i |how can i |how do we |how to ");
@@ -128,14 +110,14 @@ fn request_of(turn: &Turn) -> String {
 }
 
 /// What was to be put right, and what was tried in vain.
-pub fn unresolved(piece: &Piece) -> String {
+pub fn unresolved(piece: &Piece) -> Option<String> {
     let request = piece.turns.iter().find(|turn| prompt::substance(turn.prompt) > 1).map(|turn| request_of(turn));
-    let request = request.unwrap_or_default();
+    let request = request.filter(|request| terms(request).len() >= 2 && !cues::POINTS_BACK.start(request))?;
     let problem = Cues("fix the |fix ").strip_start(&request).unwrap_or(&request);
     let attempt =
         piece.sentences().filter_map(|sentence| Cues("i tried |we tried |tried ").strip_start(&sentence.text)).last();
     let attempt = attempt.map(|attempt| format!("; tried {}", phrase::first_clause(&phrase::plain(attempt))));
-    format!("Unresolved: {problem}{}", attempt.unwrap_or_default())
+    Some(format!("Unresolved: {problem}{}", attempt.unwrap_or_default()))
 }
 
 /// "Should we use A or B for C?" and then "B".

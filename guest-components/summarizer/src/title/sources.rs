@@ -1,117 +1,124 @@
-//! Everything in a piece of work that could be its title, with how much its
-//! origin speaks for it.
+//! Everything in a piece of work that could be its title, with the traits of where it was found.
 
 use super::compose;
 use crate::markdown::{self, Place, Sentence};
 use crate::piece::Piece;
 use crate::turn::Turn;
-use crate::wording::cues::{ADVISES, ANNOUNCES_INTENT, EXPLAINS, NAMES_CAUSE, POINTS_BACK, RULING};
+use crate::wording::cues::{ADVISES, ANNOUNCES_INTENT, NAMES_CAUSE, POINTS_BACK};
 use crate::wording::phrase;
-use crate::{next_steps, prompt};
-use daybook_language::{Cues, WONDERING, asserted, decides, width};
+use crate::{next_steps, prompt, typed};
+use daybook_language::{Cues, decides, width};
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Origin {
-    /// Written as a title: a commit subject, a pull request, the client's name for the session.
-    Headline,
-    Statement,
-    /// What a reply named as the cause, or gave as its advice.
-    Verdict,
-    /// From the client's recap, which also retells earlier work.
-    Recap,
-    /// Put together from parts, and known to state an outcome.
-    Composed,
-    Request,
-}
+/// A reply says what it has to say in its first sentences.
+const MOST_SENTENCES: usize = 14;
+/// Of a long piece, its first turns and its last.
+const MOST_TURNS: usize = 8;
+
+type Traits = Vec<&'static str>;
 
 pub struct Candidate {
     pub text: String,
-    pub origin: Origin,
-    pub merit: f32,
     pub speaker: &'static str,
+    /// The first is its origin.
+    pub traits: Traits,
+}
+
+impl Candidate {
+    pub fn origin(&self) -> &'static str {
+        self.traits[0]
+    }
+
+    pub fn is_headline(&self) -> bool {
+        self.traits.contains(&"headline")
+    }
+}
+
+fn with(first: &[&'static str], more: &[&'static str]) -> Traits {
+    [first, more].concat()
+}
+
+/// The names of those that hold.
+pub fn those<const N: usize>(traits: [(&'static str, bool); N]) -> Traits {
+    traits.into_iter().filter(|&(_, holds)| holds).map(|(name, _)| name).collect()
+}
+
+fn traits_of(sentence: &Sentence, position: usize, entries: usize) -> Traits {
+    let place = match sentence.place {
+        Place::Paragraph => "paragraph",
+        // The longer a list, the less any one entry speaks for the whole.
+        Place::Item if entries > 3 => "entry-of-many",
+        Place::Item => "entry",
+        Place::Heading => "heading",
+        Place::Quote => "quote",
+    };
+    let position = ["first", "second", "third", "early", "early", "early"].get(position).unwrap_or(&"late");
+    let marks = those([
+        ("has-bold", !sentence.bold.is_empty()),
+        ("opens-block", sentence.opens_block),
+        ("in-section", !sentence.section.is_empty()),
+        ("introduces", sentence.introduces_list()),
+        ("still-to-do", next_steps::step_in(sentence).is_some()),
+    ]);
+    with(&[place, position], &marks)
 }
 
 #[derive(Default)]
 struct Candidates(Vec<Candidate>);
 
 impl Candidates {
-    fn add(&mut self, text: &str, origin: Origin, merit: f32, speaker: &'static str) {
-        let (text, harm) = phrase::fit(&phrase::active(phrase::core(&phrase::plain(text))));
-        if !text.is_empty() {
-            self.0.push(Candidate { text, origin, merit: merit - harm, speaker });
+    fn push(&mut self, text: String, speaker: &'static str, traits: Traits) {
+        if !text.is_empty() && self.0.iter().all(|known| known.text != text) {
+            self.0.push(Candidate { text, speaker, traits });
+        }
+    }
+
+    fn add(&mut self, text: &str, speaker: &'static str, traits: Traits) {
+        if let Some((text, cut)) = phrase::fit(&phrase::active(phrase::core(&phrase::plain(text)))) {
+            self.push(text, speaker, with(&traits, &[cut]));
         }
     }
 
     /// Someone chose these words as a title, so they stay as they are if they fit.
-    fn add_headline(&mut self, text: &str, merit: f32, speaker: &'static str) {
-        let text = phrase::without_commit_type(text);
-        if (1..=phrase::WIDTH - 8).contains(&width(text)) && !text.ends_with([')', '.', '。']) {
-            return self.0.push(Candidate { text: text.into(), origin: Origin::Headline, merit, speaker });
+    fn add_headline(&mut self, text: &str, origin: &'static str) {
+        let text = phrase::without_request_number(phrase::without_commit_type(text)).trim_end_matches(['.', '。']);
+        match width(text) <= phrase::WIDEST {
+            true => self.push(text.into(), "assistant", vec![origin, "headline"]),
+            false => self.add(text, "assistant", vec![origin, "headline"]),
         }
-        self.add(text, Origin::Headline, merit, speaker);
     }
 
     /// A sentence, and each statement within it.
-    fn add_clauses(&mut self, sentence: &str, origin: Origin, merit: f32, speaker: &'static str) {
+    fn add_clauses(&mut self, sentence: &str, speaker: &'static str, traits: &[&'static str]) {
         let plain = phrase::plain(sentence);
         if ANNOUNCES_INTENT.start(phrase::without_opener(&plain)) {
             return;
         }
         if let Some((_, cause)) = NAMES_CAUSE.split(&plain) {
             let cause = cause.trim_start();
-            self.add(cause.strip_prefix("that ").unwrap_or(cause), Origin::Verdict, merit + 1.0, speaker);
+            self.add(cause.strip_prefix("that ").unwrap_or(cause), speaker, with(traits, &["cause"]));
         }
-        for (index, rest) in phrase::clause_starts(&plain).into_iter().enumerate() {
-            let merit = merit - if index == 0 { 0.0 } else { 0.5 };
-            self.add(rest, origin, merit, speaker);
-            if phrase::first_clause(rest) != rest {
-                self.add(phrase::first_clause(rest), origin, merit, speaker);
-            }
+        for (index, rest) in phrase::clause_starts(&plain).into_iter().enumerate().take(4) {
+            let traits = with(traits, &[if index == 0 { "from-start" } else { "from-within" }]);
+            self.add(rest, speaker, traits.clone());
+            self.add(phrase::first_clause(rest), speaker, with(&traits, &["one-clause"]));
         }
     }
 
-    fn add_answer(&mut self, answer: &[Sentence], changed: bool, merit: f32) {
-        const CONCLUDING: Cues = Cues(
-            "summary|root cause|verdict|conclusion|what changed|what i did|result*|まとめ|結論|原因|요약|결론|总结|结论",
-        );
-        const ASIDE: Cues = Cues(
-            "option*|skipped|not done|next*|follow*|note*|outside|alternativ*|ways|would you|i can|plan|選択肢|例えば|次の",
-        );
-        // The longer a list, the less any one entry speaks for the whole.
+    fn add_answer(&mut self, answer: &[Sentence], of_turn: &[&'static str]) {
         let entries = answer.iter().filter(|sentence| sentence.place == Place::Item && sentence.opens_block).count();
-        for (index, sentence) in answer.iter().enumerate().take(40).filter(|(_, sentence)| !sentence.is_question()) {
-            let place = match sentence.place {
-                Place::Paragraph => 0.5,
-                // A sentence set wholly in bold is a finding, wherever it stands.
-                Place::Item if sentence.bold == sentence.text && sentence.text.ends_with('.') => 0.5,
-                Place::Item => -0.2 - 0.15 * entries.min(10) as f32,
-                Place::Heading | Place::Quote => -1.0,
-            };
-            let section = f32::from(CONCLUDING.occur_in(&sentence.section)) * 0.5
-                - f32::from(ASIDE.occur_in(&sentence.section)) * 2.5;
-            let marked =
-                f32::from(!sentence.bold.is_empty()) * 0.3 + f32::from(EXPLAINS.occur_in(&sentence.text)) * 0.4;
-            let is_still_to_do = changed && next_steps::step_in(sentence).is_some();
-            let merit = merit - 3.0 * f32::from(is_still_to_do);
-            let merit = merit + place + section + marked + 2.0 / (1.0 + index as f32 / 3.0) - 1.0;
-            self.add_clauses(&sentence.text, Origin::Statement, merit, "assistant");
-            let opening = answer[..=index].iter().rfind(|earlier| earlier.opens_block).unwrap_or(sentence);
-            if !changed && ADVISES.start(&opening.text) {
-                let advice = ADVISES.strip_start(&sentence.text).and_then(|rest| rest.split_once([':', '：']));
-                self.add_clauses(
-                    advice.map_or(&sentence.text, |(_, advice)| advice),
-                    Origin::Verdict,
-                    merit + 2.5,
-                    "assistant",
-                );
+        for (index, sentence) in answer.iter().enumerate().take(MOST_SENTENCES).filter(|(_, it)| !it.is_question()) {
+            let traits = [&["reply"], of_turn, &traits_of(sentence, index, entries)].concat();
+            if let Some((_, advice)) = ADVISES.strip_start(&sentence.text).and_then(|it| it.split_once([':', '：'])) {
+                self.add_clauses(advice, "assistant", &with(&traits, &["advice"]));
             }
+            self.add_clauses(&sentence.text, "assistant", &traits);
             if sentence.bold.len() > 20 {
-                self.add(&sentence.bold, Origin::Statement, merit, "assistant");
+                self.add(&sentence.bold, "assistant", with(&traits, &["bold"]));
             }
             let first_entry =
                 answer.get(index + 1).filter(|next| sentence.introduces_list() && next.place == Place::Item);
             if let Some(text) = first_entry.and_then(|entry| compose::introduced(&sentence.text, &entry.text)) {
-                self.add(&text, Origin::Composed, merit, "assistant");
+                self.add(&text, "assistant", with(&["introduced"], of_turn));
             }
         }
     }
@@ -120,113 +127,105 @@ impl Candidates {
     fn blame(&mut self, first: usize, command: &str) {
         for candidate in self.0[first..].iter_mut().filter(|candidate| !candidate.text.contains(command)) {
             let text = format!("{command} fails: {}", candidate.text.replacen(": ", " ", 1));
-            match width(&text) <= phrase::WIDTH + 4 && !POINTS_BACK.start(&candidate.text) {
-                true => candidate.text = text,
-                false => candidate.merit -= 1.0,
+            if width(&text) <= phrase::WIDEST && !POINTS_BACK.start(&candidate.text) {
+                candidate.text = text;
+                candidate.traits.push("blames");
             }
         }
     }
 
-    fn add_prompt(&mut self, turn: &Turn, changed: bool, merit: f32) {
-        let is_acknowledged = turn.calls.is_empty() && !turn.remarks.is_empty() && turn.answer.len() <= 2;
-        for sentence in prompt::own_sentences(turn.prompt) {
-            let asks = prompt::is_question(sentence);
-            let rules = RULING.occur_in(&asserted(sentence))
-                && !Cues("i never|i've never|i always|i've always").start(sentence);
-            // In a longer turn, "go with the second" is about the work and no title for it.
-            if (rules || is_acknowledged && decides(sentence)) && !asks && !changed {
-                self.add(sentence, Origin::Headline, 4.0, "user");
-            } else if changed {
-                self.add(sentence, Origin::Request, merit, "user");
-                if let Some((_, wish)) =
-                    Cues(", i'd like to|, i want to|, please|, can you|, could you|, let's| so let's").split(sentence)
-                {
-                    self.add(wish, Origin::Request, merit, "user");
-                }
-            } else if is_acknowledged && !asks && !WONDERING.occur_in(sentence) {
-                self.add(sentence, Origin::Statement, merit, "user");
+    fn add_prompt(&mut self, turn: &Turn, changed: bool, of_turn: &[&'static str]) {
+        for (position, sentence) in typed::own_sentences(turn.prompt).into_iter().enumerate().take(4) {
+            let (asks, rules) = (prompt::is_question(sentence), decides(sentence));
+            let marks = those([
+                ("asks", asks),
+                ("rules", rules),
+                ("acknowledged", turn.is_acknowledged()),
+                ("opens", position == 0),
+            ]);
+            let traits = [&["request"], of_turn, &marks].concat();
+            if changed || !asks && (rules || turn.is_acknowledged()) {
+                self.add(sentence, "user", traits.clone());
+            }
+            let wishing = Cues(", i'd like to|, i want to|, please|, can you|, could you|, let's| so let's");
+            if let Some((_, wish)) = wishing.split(sentence).filter(|_| changed) {
+                self.add(wish, "user", with(&traits, &["wish"]));
             }
         }
     }
 
-    fn add_turn(&mut self, turn: &Turn, changed: bool, merit: f32) {
-        // Where something changed, the turn that changed it speaks for the piece.
-        let answer_merit = merit - if changed && !turn.changes_something { 1.5 } else { 0.0 };
+    fn add_turn(&mut self, turn: &Turn, changed: bool, of_turn: &[&'static str]) {
         let first = self.0.len();
-        self.add_answer(&turn.answer, changed, answer_merit);
+        self.add_answer(&turn.answer, of_turn);
         if let Some(command) = prompt::failing_command(turn.prompt).filter(|_| !changed) {
             self.blame(first, &command);
         }
         for sentence in markdown::read(turn.recap).iter().filter(|sentence| !Cues("next|goal").start(&sentence.text)) {
-            self.add_clauses(&sentence.text, Origin::Recap, answer_merit + 1.0, "assistant");
+            self.add_clauses(&sentence.text, "assistant", &with(&["recap"], of_turn));
         }
-        for report in turn.subagent_reports.iter().filter(|_| turn.answer.is_empty()) {
-            markdown::read(report)
-                .iter()
-                .take(3)
-                .for_each(|sentence| self.add_clauses(&sentence.text, Origin::Statement, -1.0, "subagent"));
+        for report in turn.subagent_reports.iter().filter(|_| turn.answer.is_empty()).take(2) {
+            for sentence in markdown::read(report).iter().take(3) {
+                self.add_clauses(&sentence.text, "subagent", &with(&["report"], of_turn));
+            }
         }
-        // The more steps there were, the less the description of one speaks for them all.
-        let other_steps = turn.calls.iter().filter(|call| call.changes_something()).skip(1).take(10).count();
         for call in turn.calls.iter().filter(|call| call.succeeded) {
             if call.script.changes_something() {
-                self.add(call.field("description"), Origin::Request, merit - 0.1 * other_steps as f32, "assistant");
+                self.add(call.field("description"), "assistant", with(&["description"], of_turn));
             }
             if let Some(title) = call.script.issue_title() {
-                self.add_headline(&format!("Filed issue: {title}"), 5.0, "assistant");
+                self.add_headline(&format!("Filed issue: {title}"), "issue");
             }
         }
         if !turn.is_slash_command {
-            // When it took several turns to settle a request, the last reply tells only of the last step.
-            self.add_prompt(turn, changed, merit + if turn.changes_something { -0.5 } else { 0.6 });
+            self.add_prompt(turn, changed, of_turn);
         }
-        if let Some(title) = turn.pull_request {
-            self.add_headline(title, 6.0, "assistant");
+        let composed = [
+            ("fulfilled", compose::request_fulfilled(turn)),
+            ("repaired", compose::checks_repaired(turn)),
+            ("declined", compose::declined(turn)),
+        ];
+        for (origin, text) in composed {
+            self.add(&text.unwrap_or_default(), "assistant", with(&[origin, "composed"], of_turn));
         }
-        for text in [compose::request_fulfilled(turn), compose::checks_repaired(turn), compose::declined(turn)]
-            .into_iter()
-            .flatten()
-        {
-            self.add(&text, Origin::Composed, merit + 1.5, "assistant");
-        }
-        if let Some(text) = compose::recipe(turn) {
-            self.0.push(Candidate { text, origin: Origin::Composed, merit: answer_merit + 2.0, speaker: "assistant" });
-        }
-        if let Some(text) = compose::question_settled(turn) {
-            self.0.push(Candidate { text, origin: Origin::Composed, merit: answer_merit - 2.6, speaker: "assistant" });
+        for (origin, text) in [("recipe", compose::recipe(turn)), ("settled", compose::question_settled(turn))] {
+            self.push(text.unwrap_or_default(), "assistant", with(&[origin, "composed"], of_turn));
         }
     }
 }
 
-pub fn gather(piece: &Piece) -> Vec<Candidate> {
+/// The subjects of its commits and its pull request.
+pub fn of_history(piece: &Piece) -> Vec<Candidate> {
     let mut candidates = Candidates::default();
-    if let Some(subject) = piece.commit() {
-        let is_our_commit = !piece.committed_elsewhere();
-        candidates.add_headline(subject, if is_our_commit { 10.0 } else { 1.0 }, "assistant");
-        if is_our_commit {
-            return candidates.0;
-        }
+    piece
+        .commit()
+        .into_iter()
+        .filter(|_| !piece.committed_elsewhere())
+        .for_each(|it| candidates.add_headline(it, "commit"));
+    piece.landed().filter(|subject| piece.is_about(subject)).for_each(|it| candidates.add_headline(it, "commit"));
+    piece.turns.iter().filter_map(|turn| turn.pull_request).for_each(|it| candidates.add_headline(it, "commit"));
+    candidates.0
+}
+
+pub fn gather(piece: &Piece) -> Vec<Candidate> {
+    let (mut candidates, changed) = (Candidates(of_history(piece)), piece.changes_something());
+    piece.landed().for_each(|subject| candidates.add_headline(subject, "commit"));
+    for turn in &piece.turns {
+        candidates.add_headline(turn.plan, "plan");
+        candidates.add_headline(if piece.opens_session { turn.client_title } else { "" }, "session-name");
     }
     let plan_starts = piece.turns.iter().rposition(|turn| prompt::changes_plan(turn.prompt)).unwrap_or(0);
-    let mut changed_before = false;
+    let main = piece.turns.iter().enumerate().rev().max_by_key(|(_, turn)| turn.edits()).map(|(index, _)| index);
     for (index, turn) in piece.turns.iter().enumerate() {
-        // Work that was overruled, and touch-ups after the main change, say less of the whole.
-        let merit = if index < plan_starts {
-            -3.0
-        } else if changed_before {
-            -1.0
-        } else {
-            0.0
-        };
-        candidates.add_turn(turn, piece.changes_something(), merit);
-        changed_before |= turn.changes_something && index >= plan_starts && !turn.answer.is_empty();
-        if piece.opens_session {
-            // It names the task: an outcome if something was changed, and otherwise only the question.
-            candidates.add_headline(turn.client_title, if piece.changes_something() { 1.0 } else { -1.0 }, "assistant");
+        let of_turn = those([
+            ("overruled", index < plan_starts),
+            ("main-turn", changed && main == Some(index)),
+            ("idle-turn", changed && !turn.changes_something),
+            ("later-turn", index > 0),
+        ]);
+        if index < MOST_TURNS / 2 || index + MOST_TURNS / 2 >= piece.turns.len() || main == Some(index) {
+            candidates.add_turn(turn, changed, &of_turn);
         }
     }
-    if let Some(text) = compose::documents_written(piece) {
-        candidates.add(&text, Origin::Composed, 1.5, "tool");
-    }
+    candidates.add(&compose::documents_written(piece).unwrap_or_default(), "tool", vec!["document", "composed"]);
     candidates.0
 }

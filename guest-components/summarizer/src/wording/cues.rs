@@ -42,27 +42,9 @@ pub const NAMES_CAUSE: Cues = Cues(
 /// Opens the paragraph in which a reply gives its advice.
 pub const ADVISES: Cues =
     Cues("my recommendation|recommendation|i recommend|bottom line|takeaway|おすすめは|추천|建议");
-/// Speaks of the conversation, or of something gone by next week.
-pub const PASSING: Cues = Cues(
-    "/tmp/|/issues/|/pull/|/var/folders|session id|coworker|colleague|half-right|accurate|checks out|holds up|good call|option a|option b|option c|\
-     round 1|round 2|round 3|rounds|this pr|last action|dispatched|in flight|your paste|まとめます|考えます|説明します",
-);
-/// Reports on the routine around the work, not on the work.
-pub const ROUTINE: Cues = Cues(
-    "tests pass*|test passes|now pass*|all pass*|build passes|lint passes|passing|green|clean|committed|pushed|uncommitted|staged|\
-     pr opened|pr created|summary|complete|already|as you asked|verified|confirmed|ready|done|untouched|unchanged|no behavior|no change*|\
-     step|完了|確認|通過|指摘|コミットしました|次のステップ|完成|通过|통과|완료",
-);
-pub const TENTATIVE: Cues =
-    Cues("would|wouldn't|could|might|maybe|perhaps|probably|if|should|option|optionally|かも|場合|たら|만약|如果|可能");
 pub const EXPLAINS: Cues = Cues(
     "because|root cause|caused by|the cause|the reason|culprit|due to|so the|instead of|rather than|turns out|the problem|the bug|\
      原因|ため|ので|理由|때문|원인|因为|导致|由于",
-);
-/// A limit, a cause or a verdict: what is worth knowing later.
-pub const INSIGHT: Cues = Cues(
-    "not|no|never|cannot|can't|doesn't|don't|isn't|won't|only|requires|needs|must|fails|rejects|rejecting|caused|because|wrong|misses|\
-     missed|ignores|skips|instead|but|ない|ません|必要|原因|없|않|필요|때문|不|没有|必须|因为",
 );
 pub const CHANGE_VERB: Cues = Cues(
     "add|added|adds|adding|fix|fixed|fixes|fixing|update|updated|updating|remove|removed|removing|rename|renamed|renaming|move|moved|\
@@ -81,9 +63,4 @@ pub const CHANGE_VERB_CJK: Cues = Cues(
 pub const STATES: Cues = Cues(
     "is|are|was|were|has|have|had|does|do|did|can|can't|cannot|will|won't|must|isn't|aren't|wasn't|weren't|doesn't|don't|didn't|now|\
      that's|it's|fails",
-);
-/// A rule or a choice, laid down by the user.
-pub const RULING: Cues = Cues(
-    "from now on|always|never|we decided|i decided|we've decided|let's stick|let's go with|let's use|we'll use|we will use|we're going with|\
-     decision:|remember that|must not|今後は|ことにする|ことにした|方針|にしよう|앞으로|하기로|以后|今后|决定",
 );

@@ -1,13 +1,12 @@
 //! Trims a sentence to the shape of a title.
 
 use super::cues::{CHANGE_VERB, INTERJECTION, LEAD_IN, STATES};
-use daybook_language::{Cues, clip, has_cjk, is_function_word, width};
+use daybook_language::{Cues, has_cjk, is_function_word, width};
 
-/// The widest title. Fifty index rows must fit in a thousand tokens.
-pub const WIDTH: usize = 76;
-
-/// A title may run over by this much rather than lose its sense.
-const SLACK: usize = 8;
+/// What a title is trimmed to, since each costs tokens in the index.
+pub const WIDTH: usize = 80;
+/// A title may be this wide rather than lose its sense.
+pub const WIDEST: usize = 96;
 
 /// Where one statement ends and another begins.
 const BETWEEN_CLAUSES: Cues =
@@ -183,23 +182,19 @@ fn closed(text: &str) -> &str {
     open.unwrap_or(text).trim_end()
 }
 
-/// The text within [`WIDTH`], and how much harm that did, from 0 to 4.
-pub fn fit(text: &str) -> (String, f32) {
-    if width(text) <= WIDTH * 4 / 5 {
-        return (text.into(), 0.0);
+/// The text as a whole statement that fits, and the name of what that took. `None` if there is none.
+pub fn fit(text: &str) -> Option<(String, &'static str)> {
+    if width(text) <= WIDTH {
+        return Some((text.into(), "uncut"));
     }
     let terse = without_padding(text);
-    if width(&terse) <= WIDTH {
-        return (terse, 0.0);
-    }
-    let cut = STOPS
-        .iter()
-        .zip([0.2, 0.7, 1.3])
-        .find_map(|(&stops, harm)| Some((closed(cut_at(&terse, stops)?).into(), harm)));
-    let overlong =
-        (width(&terse) <= WIDTH + SLACK).then(|| (terse.clone(), 0.35 + 0.06 * (width(&terse) - WIDTH) as f32));
-    let gentlest = overlong.into_iter().chain(cut).min_by(|a, b| a.1.total_cmp(&b.1));
-    gentlest.unwrap_or_else(|| (clip(&terse, WIDTH - 1), 4.0))
+    let stopped = |level: usize, name| Some((closed(cut_at(&terse, STOPS[level])?).into(), name));
+    let within = |limit, name| (width(&terse) <= limit).then(|| (terse.clone(), name));
+    within(WIDTH, "terse")
+        .or_else(|| stopped(0, "cut-at-clause"))
+        .or_else(|| within(WIDEST, "long"))
+        .or_else(|| stopped(1, "cut-at-link"))
+        .or_else(|| stopped(2, "cut-at-preposition"))
 }
 
 /// A Japanese phrase ends in its head, so it loses its opening qualifiers instead.
@@ -256,4 +251,10 @@ pub fn without_commit_type(subject: &str) -> &str {
         TYPES.strip_start(prefix).is_some_and(|scope| scope.is_empty() || scope.starts_with(['(', '!']))
     });
     typed.map_or(subject, |(_, rest)| rest)
+}
+
+/// `Add paging (#12)` without its number.
+pub fn without_request_number(subject: &str) -> &str {
+    let numbered = subject.strip_suffix(')').and_then(|rest| rest.rsplit_once(" (#"));
+    numbered.filter(|(_, number)| number.parse::<u32>().is_ok()).map_or(subject, |(title, _)| title)
 }
