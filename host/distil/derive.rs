@@ -115,8 +115,9 @@ pub fn summary(
         .unwrap_or(memory.created_at);
     let request =
         details.summary.as_ref().map(|summary| summary.request.as_str()).filter(|request| !request.is_empty());
-    memory.title =
-        title(request.or(observations.first().map(|first| first.title.as_str())).unwrap_or("Session"), TITLE_COLUMNS);
+    let stand_in = observations.first().filter(|_| request.is_none());
+    memory.title = title(request.or(stand_in.map(|first| first.title.as_str())).unwrap_or("Session"), TITLE_COLUMNS);
+    memory.speaker = stand_in.map_or(memory.speaker, |first| first.speaker);
     Ok(Some(Memory { details, ..memory }))
 }
 

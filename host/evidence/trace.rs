@@ -5,6 +5,8 @@ use super::{Change, Line, Text};
 
 /// A formatter may join this many lines into one.
 const MOST_JOINED: usize = 12;
+/// Looking for a line that was wrapped reads the whole file, so only this many are looked for that way.
+const MOST_REWRAPPED: usize = 4;
 /// Less than this, in another file, is more likely chance than a move.
 const LEAST_MOVED: u32 = 24;
 
@@ -129,7 +131,8 @@ pub fn is_mostly_in(change: &Change, source: &[u8], text: &Text) -> bool {
 
 /// The file has enough of the lines to be where they were moved to.
 pub fn may_have_gained(change: &Change, text: &Text) -> bool {
-    change.hunks.iter().flatten().any(|it| it.mark == Mark::Added && !it.is_common && text.has_line(it.line))
+    let telling = change.hunks.iter().flatten().filter(|it| it.mark == Mark::Added && !it.is_common);
+    telling.enumerate().any(|(at, it)| if at < MOST_REWRAPPED { text.has_run(it.line) } else { text.has_line(it.line) })
 }
 
 /// `source` is the file, and `elsewhere` one that its lines may have moved to.

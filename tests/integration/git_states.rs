@@ -90,7 +90,8 @@ fn a_check_that_never_ends_costs_only_its_verdicts() {
     // Nothing ever writes to the pipe, so reading what is cached of the commits blocks.
     env.run(&["context"]);
     let trees = env.data.join("trees");
-    let cached = crate::support::files_below(&trees).find(|file| file.to_string_lossy().ends_with("commits.json")).unwrap();
+    let cached =
+        crate::support::files_below(&trees).find(|file| file.to_string_lossy().ends_with("commits.json")).unwrap();
     fs::remove_file(&cached).unwrap();
     assert!(env.program("/usr/bin/mkfifo").arg(&cached).status().unwrap().success());
     env.write("cart.py", "SHIPPING = 0\n");

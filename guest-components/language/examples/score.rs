@@ -27,8 +27,8 @@ fn main() -> std::io::Result<()> {
             println!("{label} as {act} {probability:.2}: {sentence}");
         }
         if speaker == "user" {
-            let lasting = |is_lasting| if is_lasting { "user rule or decision" } else { "user neither" };
-            count(lasting(decides(sentence)), lasting(["rule", "decision"].contains(&label)));
+            let lasting = |is_lasting| if is_lasting { "user settles" } else { "user settles nothing" };
+            count(lasting(decides(sentence)), lasting(["rule", "decision", "reversal"].contains(&label)));
         }
     }
     for (label, [right, given, all]) in counts {

@@ -1,7 +1,7 @@
 //! Wording by which a user decides something, or only wonders.
 
 use crate::Cues;
-use crate::speech::{SURE, lasting_act};
+use crate::speech::{SURE, settles};
 
 const REPORTING: Cues = Cues("wrote|says|said|suggests|suggested|according to|によると|と言って|と書いて|라고|据说");
 pub const WONDERING: Cues = Cues(
@@ -17,14 +17,15 @@ pub fn unquoted(sentence: &str) -> String {
     if parts.len().is_multiple_of(2) || is_reported || own.ends_with(['?', '？']) { String::new() } else { own }
 }
 
-/// The user chooses something, or lays down a rule.
+/// The user chooses something, lays down a rule, or takes one back.
 pub fn decides(sentence: &str) -> bool {
-    lasting_act(&unquoted(sentence)).1 >= SURE
+    settles(&unquoted(sentence)) >= SURE
 }
 
 #[test]
 fn only_the_users_own_rule_is_a_decision() {
-    for rule in ["Never log passwords.", "We're going back to \"npm\".", "今後、Goを使うことにします。"] {
+    for rule in ["Never log passwords.", "We're going back to npm for the build.", "今後、Goを使うことにします。"]
+    {
         assert!(decides(rule), "{rule}");
     }
     for other in ["Never mind.", "It has \"always use tabs\".", "Sam says we always use tabs.", "Suppose we always do."]

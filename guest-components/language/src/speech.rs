@@ -113,3 +113,9 @@ pub fn lasting_act(sentence: &str) -> (UserAct, f32) {
     let [_, rule, decision, ..]: [f32; USER_ACTS.len()] = probabilities(USER_WEIGHTS, features(sentence));
     (if rule >= decision { UserAct::Rule } else { UserAct::Decision }, rule + decision)
 }
+
+/// The probability that it is a rule, a decision or a reversal.
+pub fn settles(sentence: &str) -> f32 {
+    let [_, rule, decision, _, reversal, ..]: [f32; USER_ACTS.len()] = probabilities(USER_WEIGHTS, features(sentence));
+    rule + decision + reversal
+}

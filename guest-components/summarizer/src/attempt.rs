@@ -3,9 +3,9 @@
 
 use crate::call::Call;
 use crate::wording::phrase;
-use crate::{checks, distinct, markdown, title};
+use crate::{WORTH_INDEXING, checks, distinct, markdown};
 use daybook_guest::summarizer::Observation;
-use daybook_language::titles::merit;
+use daybook_language::titles::{MAY_STAND, merit};
 use daybook_language::{Cues, clip, terms, width};
 use std::ops::Range;
 
@@ -92,12 +92,12 @@ impl Attempt<'_> {
         });
         let (change, idea) = (self.edits[0].first_difference(), idea.and_then(phrase::fit).map(|(text, _)| text));
         let stands = |idea: &String| {
-            merit(idea, &["change", "reply", "first", "uncut", "one-file"]).stands >= title::MAY_STAND / 2.0
+            merit(idea, &["change", "brief", "reply", "first", "uncut", "one-file"]).stands >= MAY_STAND / 2.0
         };
         let spelled_out =
             Some(format!("{change} in {name}")).filter(|it| width(it) <= phrase::WIDEST && !it.contains('…'));
         let title = idea.filter(stands).map(|idea| format!("{idea} ({name})")).or(spelled_out);
-        let importance = if title.is_some() { IMPORTANCE } else { title::WORTH_INDEXING / 2 };
+        let importance = if title.is_some() { IMPORTANCE } else { WORTH_INDEXING / 2 };
         let title = title.unwrap_or_else(|| format!("An edit of {name}"));
         let mut facts = vec![format!("Undone in {}: {}", files[0], change)];
         facts.extend(self.failure.map(|error| format!("With it: {}", clip(error, 160))));

@@ -33,6 +33,9 @@ use call::Call;
 use daybook_guest::learner;
 use daybook_guest::summarizer::{Event, Guest, Observation, Summary};
 
+/// The host keeps anything less important out of the index.
+const WORTH_INDEXING: u8 = 20;
+
 pub struct Summarizer;
 daybook_guest::export!(summarizer: Summarizer);
 #[cfg(target_family = "wasm")]

@@ -1,7 +1,7 @@
 //! The summary of a whole session.
 
 use crate::turn::Turn;
-use crate::{distinct, next_steps, prompt, title};
+use crate::{WORTH_INDEXING, distinct, next_steps, prompt};
 use daybook_guest::field;
 use daybook_guest::summarizer::{Observation, Summary};
 use daybook_language::clip;
@@ -13,7 +13,7 @@ fn last<T>(mut items: Vec<T>, count: usize) -> Vec<T> {
 pub fn sum_up(observations: &[Observation], turns: &[Turn]) -> Summary {
     let titles = |changed: bool| {
         let worthwhile = observations.iter().filter(|observation| {
-            observation.importance >= title::WORTH_INDEXING && field(&observation.extras, "ending") != "reverted"
+            observation.importance >= WORTH_INDEXING && field(&observation.extras, "ending") != "reverted"
         });
         let of_kind = worthwhile.filter(|observation| field(&observation.extras, "changed").is_empty() != changed);
         last(distinct(of_kind.map(|observation| observation.title.clone())), 12)

@@ -1,8 +1,10 @@
 //! Joins the pieces of one task: its plan, its edits, the fixes after a review, and its commit.
 
+use crate::WORTH_INDEXING;
 use crate::ending::Ending;
 use crate::piece::Piece;
-use crate::title::{self, MAY_STAND, Title, WORTH_INDEXING};
+use crate::title::{self, Title};
+use daybook_language::titles::MAY_STAND;
 
 /// Questions and asides may come between the pieces of a task.
 const LOOK_BACK: usize = 8;
@@ -52,8 +54,8 @@ impl<'a> Task<'a> {
 
 /// A session that changed code is listed by its best title, even if that is doubtful.
 fn list_one_change(tasks: &mut [Task]) {
-    if !tasks.iter().any(|task| task.piece.changes_something() && task.stands()) {
-        let changes = tasks.iter_mut().filter(|task| task.piece.changes_something() && !task.piece.is_errand());
+    if !tasks.iter().any(|task| task.is_plain_change() && task.stands()) {
+        let changes = tasks.iter_mut().filter(|task| task.is_plain_change() && !task.piece.is_errand());
         let titles = changes.filter_map(|task| task.title.as_mut()).filter(|title| title.stands >= MAY_STAND);
         titles.max_by(|a, b| a.stands.total_cmp(&b.stands)).into_iter().for_each(|it| it.importance = WORTH_INDEXING);
     }

@@ -112,7 +112,7 @@ fn work_that_was_undone_failed_or_declined_says_so() {
     );
     check(
         &["> Delete the old orders table", "$ ls", "< I did not delete it: the report job still reads it."],
-        &["Did not delete old orders table: report job still reads it"],
+        &["Did not delete the old orders table: the report job still reads it"],
         &[],
     );
 }

@@ -15,6 +15,8 @@ const POSSIBLE: f32 = 0.6;
 const FAINT: f32 = 0.05;
 const FOR_NAMING_PROMISE: f32 = 40.0;
 const FOR_BARE_PROMISE: f32 = 3.0;
+/// Who stops a call and says why mostly means it for next time too.
+const FOR_REFUSAL: f32 = 3.0;
 const WIDTH: usize = 220;
 
 const LEAD_IN: Cues = Cues("and|also|oh|btw|by the way|ok|okay|so|yeah|yes|no,|meh|hmm|one more thing|ps");
@@ -75,20 +77,22 @@ fn promised(after: &[Placed]) -> Option<Vec<String>> {
     (!promises.is_empty()).then(|| promises.iter().flat_map(|promise| subject::of(&promise.text)).collect())
 }
 
-/// The act, with the odds that it lasts raised by the agent's having taken it so.
+/// The act, with the odds that it lasts raised by `prior`, and by the agent's having taken it so.
 fn weighed(
     own: &str,
+    prior: f32,
     promised: &LazyCell<Option<Vec<String>>, impl FnOnce() -> Option<Vec<String>>>,
 ) -> (UserAct, f32) {
     let ((act, probability), (lasting, lasts)) = (user_act(own), lasting_act(own));
     if lasts < FAINT || probability >= SURE && !matches!(act, UserAct::Other | UserAct::Correction) {
         return (act, probability);
     }
-    let factor = match &**promised {
-        Some(terms) if subject::of(own).iter().any(|term| terms.contains(term)) => FOR_NAMING_PROMISE,
-        Some(_) => FOR_BARE_PROMISE,
-        None => 1.0,
-    };
+    let factor = prior
+        * match &**promised {
+            Some(terms) if subject::of(own).iter().any(|term| terms.contains(term)) => FOR_NAMING_PROMISE,
+            Some(_) => FOR_BARE_PROMISE,
+            None => 1.0,
+        };
     let lasts = lasts * factor / (lasts * factor + 1.0 - lasts);
     if lasts >= SURE || lasts >= probability { (lasting, lasts) } else { (act, probability) }
 }
@@ -157,8 +161,9 @@ pub fn clues(session: &[Placed]) -> Vec<Clue> {
         let own = typed::own_sentences(said);
         let picked = (!own.is_empty()).then(|| choices::picked(said, &session[..position])).flatten();
         let promised = LazyCell::new(|| promised(around.1));
+        let prior = if call.field("said").is_empty() { 1.0 } else { FOR_REFUSAL };
         let stated = own.iter().map(|sentence| unquoted(sentence)).enumerate().flat_map(|(position, sentence)| {
-            let acts = acts_of(&sentence, weighed(&sentence, &promised));
+            let acts = acts_of(&sentence, weighed(&sentence, prior, &promised));
             acts.into_iter().map(move |act| (position, act))
         });
         let stated = stated.filter_map(|(position, act)| of_sentence(&own, position, act, around));

@@ -12,18 +12,14 @@ use crate::call::Call;
 use crate::ending::Ending;
 use crate::piece::Piece;
 use crate::wording::{cues, phrase};
-use crate::{distinct, prompt};
-use daybook_language::titles::{Merit, merit};
+use crate::{WORTH_INDEXING, distinct, prompt};
+use daybook_language::titles::{MAY_STAND, Merit, STANDS, merit};
 use daybook_language::{terms, width};
 use sources::Candidate;
 use traits::Topic;
 
-/// The host keeps anything less important out of the index.
-pub const WORTH_INDEXING: u8 = 20;
-/// From this probability on, a title is taken to stand alone.
-const STANDS: f32 = 0.7;
-/// Enough for what was written as a title, and for the one row of a session that changed code.
-pub const MAY_STAND: f32 = 0.4;
+/// A title up to this wide has room for the name of its file.
+const ROOMY: usize = 56;
 /// An answer of this many terms says something, even if no sentence of it makes a title.
 const LONG_ANSWER: usize = 60;
 /// The importance of a dead end or a decision.
@@ -58,7 +54,7 @@ fn anchored(text: String, piece: &Piece) -> String {
     let names_code = text.contains(['/', '_', '('])
         || text.contains(name.split('.').next().unwrap_or(name))
         || text.split(' ').any(|word| word.contains('.'));
-    if names_code || width(&text) + name.len() > phrase::WIDTH - 12 { text } else { format!("{text} ({name})") }
+    if names_code || width(&text) + name.len() > ROOMY { text } else { format!("{text} ({name})") }
 }
 
 /// For training: each candidate's text and traits.

@@ -42,6 +42,11 @@ pub fn those<const N: usize>(traits: [(&'static str, bool); N]) -> Traits {
     traits.into_iter().filter(|&(_, holds)| holds).map(|(name, _)| name).collect()
 }
 
+/// A question or a step still to take says nothing of what was done.
+fn tells(sentence: &Sentence) -> bool {
+    !sentence.is_question() && next_steps::step_in(sentence).is_none()
+}
+
 fn traits_of(sentence: &Sentence, position: usize, entries: usize) -> Traits {
     let place = match sentence.place {
         Place::Paragraph => "paragraph",
@@ -57,7 +62,6 @@ fn traits_of(sentence: &Sentence, position: usize, entries: usize) -> Traits {
         ("opens-block", sentence.opens_block),
         ("in-section", !sentence.section.is_empty()),
         ("introduces", sentence.introduces_list()),
-        ("still-to-do", next_steps::step_in(sentence).is_some()),
     ]);
     with(&[place, position], &marks)
 }
@@ -106,7 +110,7 @@ impl Candidates {
 
     fn add_answer(&mut self, answer: &[Sentence], of_turn: &[&'static str]) {
         let entries = answer.iter().filter(|sentence| sentence.place == Place::Item && sentence.opens_block).count();
-        for (index, sentence) in answer.iter().enumerate().take(MOST_SENTENCES).filter(|(_, it)| !it.is_question()) {
+        for (index, sentence) in answer.iter().enumerate().take(MOST_SENTENCES).filter(|(_, it)| tells(it)) {
             let traits = [&["reply"], of_turn, &traits_of(sentence, index, entries)].concat();
             if let Some((_, advice)) = ADVISES.strip_start(&sentence.text).and_then(|it| it.split_once([':', '：'])) {
                 self.add_clauses(advice, "assistant", &with(&traits, &["advice"]));

@@ -28,11 +28,13 @@ impl Topic {
         let (mut seen, said) = (BTreeSet::new(), piece.sentences().flat_map(|it| distinct(terms(&it.text))));
         let files = distinct(piece.calls().filter_map(Call::edited_file));
         let substance = piece.prompts().map(prompt::substance).max().unwrap_or(0);
+        let length = piece.sentences().count().max(1).ilog2() as usize;
         let mut traits = vec![
             if piece.changes_something() { "change" } else { "finding" },
+            graded(["brief", "brief", "medium", "lengthy"], length),
             graded(["no-file", "one-file", "few-files", "few-files", "many-files"], files.len()),
             graded(["bare-request", "short-request", "short-request", "full-request"], substance),
-            graded(["said1", "said2", "said4", "said8", "said16"], piece.sentences().count().max(1).ilog2() as usize),
+            graded(["said1", "said2", "said4", "said8", "said16"], length),
         ];
         traits.extend(those([
             ("no-call", piece.calls().next().is_none()),
