@@ -97,7 +97,7 @@ fn a_long_statement_is_shortened_to_a_whole_one() {
     let env = Env::new();
     let reply = "The invoice export now streams its rows in batches of five hundred, so that the largest customers no longer run the worker out of memory.";
     env.session().prompt("The invoice export runs out of memory").edit("export.py").reply(reply);
-    assert_eq!(rows(&env), ["Invoice export now streams its rows in batches of five hundred"]);
+    assert_eq!(rows(&env), ["The invoice export now streams its rows in batches of five hundred"]);
 }
 
 #[test]

@@ -105,7 +105,7 @@ fn a_session_belongs_to_the_repository_whose_files_it_touched() {
         session
             .prompt("Fix the coupons")
             .replace(file, OLD, NEW)
-            .reply("Coupons now discount the subtotal before shipping.");
+            .reply("Coupons now discount the subtotal before shipping is added.");
     };
     let env = Env::with_cart();
     env.repository("other");
@@ -114,8 +114,8 @@ fn a_session_belongs_to_the_repository_whose_files_it_touched() {
     env.status();
     work(&mut session, "shop/cart.py");
     env.status();
-    assert_has(&env.told(), &["before shipping ✓"]);
-    assert_has(&told_in(&env, &env.home), &["before shipping ✓"]);
+    assert_has(&env.told(), &["shipping is added ✓"]);
+    assert_has(&told_in(&env, &env.home), &["shipping is added ✓"]);
     assert_has(&env.run(&["search", "coupons"]), &["before shipping"]);
     assert_eq!(told_in(&env, &env.home.join("other")), "");
 
@@ -123,7 +123,7 @@ fn a_session_belongs_to_the_repository_whose_files_it_touched() {
     let mut session = Session::new(&env, &env.project.join("lib"));
     work(&mut session, env.project.join("cart.py").to_str().unwrap());
     env.status();
-    assert_has(&env.told(), &["before shipping ✓"]);
+    assert_has(&env.told(), &["shipping is added ✓"]);
 
     let env = Env::with_cart();
     git(&env, "worktree add -b coupons ../coupons");
@@ -132,7 +132,7 @@ fn a_session_belongs_to_the_repository_whose_files_it_touched() {
     work(&mut session, "cart.py");
     git(&env, "-C ../coupons commit -am Work; worktree remove ../coupons");
     env.import();
-    assert_has(&env.told(), &["before shipping [other branch]"]);
+    assert_has(&env.told(), &["shipping is added [other branch]"]);
 }
 
 #[test]

@@ -5,7 +5,7 @@ mod cues;
 
 use daybook_guest::classifier::{Guest, Labels, Work};
 use daybook_guest::field;
-use daybook_language::{Cues, clip};
+use daybook_language::{Cues, clip, decides, sentences, terms};
 
 pub struct Classifier;
 daybook_guest::export!(classifier: Classifier);
@@ -38,11 +38,13 @@ impl Wording {
             + cues.count_in(&self.body).min(3)
     }
 
-    /// The user chose or ruled something, and was not just wondering.
+    /// The user chose or ruled something about this work, and not in an aside.
     fn user_decided(&self) -> bool {
         // What they paste in a fence or quote is not theirs.
         let typed = self.request.split("```").step_by(2).flat_map(str::lines).filter(|line| !line.starts_with('>'));
-        typed.flat_map(daybook_language::sentences).any(daybook_language::decides)
+        let subject = terms(&self.headline);
+        let is_about_it = |sentence| terms(sentence).iter().any(|term| subject.contains(term));
+        typed.flat_map(sentences).enumerate().any(|(at, it)| (at == 0 || is_about_it(it)) && decides(it))
     }
 }
 
@@ -66,7 +68,8 @@ fn label_change(work: &Work, wording: &Wording) -> (&'static str, &'static str) 
     let is_upkeep = Cues("docs|chore|build|ci|style|test").start(commit)
         || !work.files.is_empty() && work.files.iter().all(|file| concepts::is_document(file));
     let repairs = wording.weigh(cues::REPAIRING) + usize::from(!work.errors.is_empty());
-    let answers_failure = !work.errors.is_empty() && cues::REPAIRING.occur_in(&wording.request);
+    let answers_failure = cues::REPAIRING.occur_in(&wording.request)
+        && (!work.errors.is_empty() || !cues::RESHAPING.occur_in(&wording.request));
     let work_type = match () {
         _ if is_upkeep => "change",
         _ if Cues("feat").start(commit) => "feature",

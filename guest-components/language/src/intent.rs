@@ -1,7 +1,7 @@
 //! Wording by which a user decides something, or only wonders.
 
-use crate::Cues;
 use crate::speech::{SURE, settles};
+use crate::{Cues, terms};
 
 const REPORTING: Cues = Cues("wrote|says|said|suggests|suggested|according to|によると|と言って|と書いて|라고|据说");
 pub const WONDERING: Cues = Cues(
@@ -19,7 +19,7 @@ pub fn unquoted(sentence: &str) -> String {
 
 /// The user chooses something, lays down a rule, or takes one back.
 pub fn decides(sentence: &str) -> bool {
-    settles(&unquoted(sentence)) >= SURE
+    terms(sentence).len() >= 3 && settles(&unquoted(sentence)) >= SURE
 }
 
 #[test]

@@ -8,10 +8,11 @@ use daybook_language::{Cues, terms};
 /// A retraction opens its reply.
 const OPENING: usize = 2;
 const LOOK_BACK: usize = 3;
+const AFTER_APOLOGY: Cues = Cues(", |: | — | - |; ");
 
 fn retracts(sentence: &Sentence) -> bool {
-    let (act, probability) = agent_act(&sentence.text);
-    act == AgentAct::Retraction && probability >= 0.6
+    let opening = AFTER_APOLOGY.split(&sentence.text).map(|(opening, _)| opening);
+    opening.into_iter().chain([&*sentence.text]).any(|text| matches!(agent_act(text), (AgentAct::Retraction, 0.6..)))
 }
 
 /// Takes from each turn the answer that a later one takes back, and from that one its apology.
@@ -26,10 +27,9 @@ pub fn apply(turns: &mut [Turn]) {
         let named = candidates.clone().filter(|earlier| shared(earlier) > 0).max_by_key(shared);
         let Some(earlier) = named.or(candidates.next_back()) else { continue };
         (turns[earlier].answer, turns[earlier].remarks) = (Vec::new(), Vec::new());
+        turns[later].corrects = true;
         let sentence = &mut turns[later].answer[position];
-        if let Some((_, rest)) =
-            Cues(", |: | — | - |; ").split(&sentence.text).filter(|(_, rest)| !terms(rest).is_empty())
-        {
+        if let Some((_, rest)) = AFTER_APOLOGY.split(&sentence.text).filter(|(_, rest)| !terms(rest).is_empty()) {
             sentence.text = rest.to_owned();
         }
     }

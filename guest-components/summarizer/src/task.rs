@@ -40,9 +40,10 @@ impl<'a> Task<'a> {
             None => next.commit().is_some() && (shares_file || this.has_plan()),
         };
         let is_one_subject = || this.has_plan() || !self.stands() || subject.is_some_and(|it| this.is_about(it));
-        let is_touch_up = !later.stands() || this.has_plan() && this.commit().is_none();
-        !next.has_plan()
-            && (has_same_commit && later.stands() && is_one_subject() || is_next && shares_file && is_touch_up)
+        let is_under_way = this.has_plan() && this.commit().is_none();
+        let serves_plan = is_under_way && later.title.as_ref().is_some_and(|title| this.is_about(&title.text));
+        let is_touch_up = shares_file && (is_under_way || !later.stands()) || serves_plan;
+        !next.has_plan() && (has_same_commit && later.stands() && is_one_subject() || is_next && is_touch_up)
     }
 
     fn join(self, later: Task<'a>) -> Self {

@@ -29,6 +29,8 @@ pub struct Turn<'a> {
     pub recap: &'a str,
     /// The subject of the plan that was made or handed over in it.
     pub plan: &'a str,
+    /// Its answer takes the place of an earlier one.
+    pub corrects: bool,
     pub interrupted: bool,
     pub changes_something: bool,
     pub commit: Option<&'a str>,

@@ -20,6 +20,7 @@ use traits::Topic;
 
 /// A title up to this wide has room for the name of its file.
 const ROOMY: usize = 56;
+const BEATS_PLACEHOLDER: f32 = 0.1;
 /// An answer of this many terms says something, even if no sentence of it makes a title.
 const LONG_ANSWER: usize = 60;
 /// The importance of a dead end or a decision.
@@ -89,30 +90,40 @@ fn pick(piece: &Piece) -> Option<(Candidate, Merit)> {
         (candidate, merit)
     };
     let of_history = sources::of_history(piece).into_iter().map(judged).find(|(_, merit)| merit.stands >= MAY_STAND);
-    let all = || sources::gather(piece).into_iter().map(judged);
-    of_history.or_else(|| all().reduce(|best, next| if next.1.rank > best.1.rank { next } else { best }))
+    of_history.or_else(|| {
+        let mut all: Vec<_> = sources::gather(piece).into_iter().map(judged).collect();
+        // A commit about something else may have swept the work up, so its own words come first.
+        let is_own = |(candidate, merit): &(Candidate, Merit)| candidate.origin() != "commit" && merit.stands >= STANDS;
+        if all.iter().any(is_own) {
+            all.retain(is_own);
+        }
+        all.into_iter().reduce(|best, next| if next.1.rank > best.1.rank { next } else { best })
+    })
 }
 
 /// For work that no sentence describes, so that search can list it.
-fn placeholder(piece: &Piece) -> Option<Title> {
+fn placeholder(piece: &Piece, weak: Option<Candidate>) -> Option<Title> {
     let said = piece.sentences().map(|sentence| terms(&sentence.text).len()).sum::<usize>();
     let request = piece.prompts().find(|request| prompt::substance(request) >= 2 && !request.starts_with('/'));
     let request = request.filter(|_| piece.changes_something() || said >= LONG_ANSWER);
     let asked = request.map(|request| (prompt::gist(request, phrase::WIDTH), "user"));
     let edited =
         || piece.calls().find_map(Call::edited_file).map(|path| (format!("Edited {}", phrase::plain(path)), "tool"));
-    let (text, speaker) = asked.or_else(edited)?;
+    let weak = weak.filter(|it| piece.changes_something() && it.speaker != "user" && terms(&it.text).len() >= 3);
+    let (text, speaker) = asked.or(weak.map(|it| (anchored(it.text, piece), it.speaker))).or_else(edited)?;
     Some(Title { text: phrase::capitalised(&text), speaker, importance: WORTH_INDEXING / 2, stands: 0.0 })
 }
 
 fn best_of(piece: &Piece) -> Option<Title> {
-    let Some((found, Merit { stands, .. })) = pick(piece).filter(|(_, merit)| merit.stands >= MAY_STAND / 2.0) else {
-        return placeholder(piece);
+    let (found, stands) = match pick(piece) {
+        Some((found, merit)) if merit.stands >= BEATS_PLACEHOLDER => (found, merit.stands),
+        weak => return placeholder(piece, weak.map(|(found, _)| found)),
     };
     let (changed, effort) = (piece.changes_something(), (piece.calls().count().min(40) / 2) as u8);
     let importance = match found.origin() {
         _ if piece.is_errand() => WORTH_INDEXING / 2,
         "commit" if stands >= MAY_STAND => 60 + effort,
+        _ if piece.turns.iter().any(|turn| turn.corrects) && stands >= MAY_STAND / 2.0 => 35 + effort,
         _ if stands < STANDS => WORTH_INDEXING / 2,
         _ if changed => 50 + effort,
         _ => 35 + effort,

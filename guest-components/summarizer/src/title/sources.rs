@@ -4,7 +4,7 @@ use super::compose;
 use crate::markdown::{self, Place, Sentence};
 use crate::piece::Piece;
 use crate::turn::Turn;
-use crate::wording::cues::{ADVISES, ANNOUNCES_INTENT, NAMES_CAUSE, POINTS_BACK};
+use crate::wording::cues::{ADVISES, ANNOUNCES_INTENT, INTERJECTION, NAMES_CAUSE, POINTS_BACK};
 use crate::wording::phrase;
 use crate::{next_steps, prompt, typed};
 use daybook_language::{Cues, decides, width};
@@ -42,9 +42,10 @@ pub fn those<const N: usize>(traits: [(&'static str, bool); N]) -> Traits {
     traits.into_iter().filter(|&(_, holds)| holds).map(|(name, _)| name).collect()
 }
 
-/// A question or a step still to take says nothing of what was done.
+/// A question, a step still to take or a bare "Done!" says nothing of what was done.
 fn tells(sentence: &Sentence) -> bool {
-    !sentence.is_question() && next_steps::step_in(sentence).is_none()
+    let is_bare = INTERJECTION.strip_start(&phrase::plain(&sentence.text)) == Some("");
+    !sentence.is_question() && next_steps::step_in(sentence).is_none() && !is_bare
 }
 
 fn traits_of(sentence: &Sentence, position: usize, entries: usize) -> Traits {
@@ -110,8 +111,9 @@ impl Candidates {
 
     fn add_answer(&mut self, answer: &[Sentence], of_turn: &[&'static str]) {
         let entries = answer.iter().filter(|sentence| sentence.place == Place::Item && sentence.opens_block).count();
-        for (index, sentence) in answer.iter().enumerate().take(MOST_SENTENCES).filter(|(_, it)| tells(it)) {
-            let traits = [&["reply"], of_turn, &traits_of(sentence, index, entries)].concat();
+        let telling = answer.iter().enumerate().filter(|(_, sentence)| tells(sentence));
+        for (position, (index, sentence)) in telling.take(MOST_SENTENCES).enumerate() {
+            let traits = [&["reply"], of_turn, &traits_of(sentence, position, entries)].concat();
             if let Some((_, advice)) = ADVISES.strip_start(&sentence.text).and_then(|it| it.split_once([':', '：'])) {
                 self.add_clauses(advice, "assistant", &with(&traits, &["advice"]));
             }

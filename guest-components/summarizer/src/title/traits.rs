@@ -6,7 +6,7 @@ use crate::piece::Piece;
 use crate::wording::cues::{CHANGE_VERB, CHANGE_VERB_CJK, POINTS_BACK, STATES, VAGUE};
 use crate::wording::phrase;
 use crate::{distinct, prompt};
-use daybook_language::{clip, has_cjk, terms};
+use daybook_language::{clip, has_cjk, terms, width};
 use std::collections::BTreeSet;
 
 /// The terms of a piece of work, by where they occur.
@@ -56,6 +56,7 @@ impl Topic {
         let counts = [
             graded(["terms0", "terms1", "terms2", "terms3", "terms4", "terms5", "terms5", "terms7"], words.len()),
             if is_echo { "is-asked" } else { graded(["asked0", "asked1", "asked2", "asked3"], shared(&self.asked)) },
+            graded(["width0", "width10", "width20", "width30", "width40", "width50", "width60"], width(text) / 10),
             graded(["files0", "files1", "files2"], shared(&self.in_files)),
             graded(["repeated0", "repeated1", "repeated2", "repeated3"], shared(&self.repeated)),
         ];
