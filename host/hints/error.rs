@@ -4,7 +4,7 @@ use super::Hinter;
 use crate::domain::call::{Call, Outcome};
 use crate::domain::ids::RecordId;
 use crate::domain::memory::{Extra, Status};
-use crate::shell::failure::telling_lines;
+use crate::shell::failure::{names_test, telling_lines};
 use crate::shell::{Joint, Simple};
 use crate::store::{Lead, Stored, lasting_words};
 use anyhow::Result;
@@ -61,7 +61,9 @@ impl Fixed<'_> {
 
 impl Hinter<'_> {
     pub(super) fn on_error(&mut self, output: &str) -> Result<Option<String>> {
-        let seen: Vec<Vec<String>> = telling_lines(output).into_iter().take(MOST_LINES).map(lasting_words).collect();
+        let lines = telling_lines(output);
+        let test = lines.first().copied().filter(|line| names_test(line)).map(lasting_words);
+        let seen: Vec<Vec<String>> = lines.into_iter().take(MOST_LINES).map(lasting_words).collect();
         let mut candidates: BTreeMap<RecordId, Stored> = BTreeMap::new();
         for line in seen.iter().filter(|line| !line.is_empty()) {
             let found = self.store.memories().led_to(Lead::error(self.project, &line.join(" ")), 20)?;
@@ -69,7 +71,9 @@ impl Hinter<'_> {
         }
         let all: Vec<Fixed> = candidates.values().flat_map(Fixed::all_in).collect();
         let is_earlier = |fixed: &&Fixed| fixed.stored.row.session_id != *self.session;
-        let back = all.iter().filter(is_earlier).filter(|fixed| fixed.is_back(&seen, &all));
+        // Tests share helpers, and so their log lines.
+        let is_same_test = |fixed: &&Fixed| test.as_ref().is_none_or(|test| fixed.lines.contains(test));
+        let back = all.iter().filter(is_earlier).filter(is_same_test).filter(|fixed| fixed.is_back(&seen, &all));
         let Some(latest) = back.max_by_key(|fixed| fixed.stored.row.created_at) else { return Ok(None) };
         let (id, fix) = (latest.stored.row.id, latest.fix.map(|fix| format!("The fix: {fix}")));
         let mut found = self.fresh(Vec::from_iter(candidates.remove(&id)))?;

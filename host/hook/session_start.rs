@@ -28,7 +28,7 @@ impl Opening {
     /// `None` on resume, when the client replays the old brief and would add a changed one to it.
     fn occasion(&self) -> Option<Occasion<'_>> {
         let current_session = (self.start == Start::Compacted).then_some(&*self.session);
-        (self.start != Start::Continued).then(|| Occasion {
+        (self.start != Start::Continued).then_some(Occasion {
             current_session,
             folder: self.folder.as_deref(),
             unsaved: None,

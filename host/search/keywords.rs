@@ -8,6 +8,8 @@ use super::query::{LONGER_WORD, Query, Term, TermSet};
 use crate::store::{Passage, Shelf, Store, Wanted, ids_beside};
 use anyhow::Result;
 
+const FEW_SESSIONS: f32 = 3.0;
+const RARE_SHARE: f32 = 0.08;
 /// What a term counts for in the passage beside this one.
 const NEIGHBOUR: f32 = 0.75;
 /// BM25's `k1` for a passage and for a session, and its `b`.
@@ -31,6 +33,8 @@ struct Occurrences {
     is_partial: bool,
     rarity: f32,
     rarity_among_sessions: f32,
+    /// Few of the sessions have it.
+    is_rare: bool,
 }
 
 pub struct Keywords {
@@ -78,6 +82,7 @@ impl Occurrences {
             passages,
             with_longer,
             is_partial,
+            is_rare: sessions <= FEW_SESSIONS.max(among(|shelf| shelf.sessions) * RARE_SHARE),
             rarity: term.weight * rarity(count, among(|shelf| shelf.passages)),
             rarity_among_sessions: term.weight * rarity(sessions, among(|shelf| shelf.sessions)),
         })
@@ -174,6 +179,10 @@ impl Keywords {
     /// What a passage would score for having each term once. The real best may be far below it.
     pub fn ideal(&self) -> f32 {
         self.occurrences.iter().map(|found| found.rarity).sum()
+    }
+
+    pub fn is_rare(&self, term: usize) -> bool {
+        self.occurrences[term].is_rare
     }
 
     pub fn rarity(&self, term: usize) -> f32 {

@@ -20,6 +20,10 @@ const LEAST_SHARE: f32 = 0.5;
 const LEAST_OF_COMPLAINT: f32 = 0.6;
 /// A request that this many pieces of work began with is a routine, and about none of them.
 const ROUTINE: usize = 3;
+/// The words of any project's daily round, which name no subject.
+const CHORES: &str = "review comment feedback pr pull request issue github lint linter test ci build commit push branch \
+    merge conflict rebase fail failure fix error check look address change run add update";
+const LEAST_TELLING: usize = 2;
 
 /// The positions of the query's terms that a text has.
 fn shared(keywords: &Keywords, text: &str) -> Vec<usize> {
@@ -34,10 +38,20 @@ fn share(keywords: &Keywords, terms: &[usize]) -> f32 {
     by_rarity.max(terms.len() as f32 / keywords.query.terms.len() as f32 - 0.2)
 }
 
+/// How many of these terms set a subject apart from the project's others.
+fn telling(keywords: &Keywords, terms: &[usize]) -> usize {
+    let chores = words::split(CHORES);
+    let is_chore = |term: usize| chores.iter().any(|word| word.term == keywords.query.terms[term].text);
+    terms.iter().filter(|&&term| keywords.is_rare(term) && !is_chore(term)).count()
+}
+
 /// `None` unless the prompt is about the work's outcome, or about the trouble that it fixed.
 fn closeness(keywords: &Keywords, Stored { row, memory }: &Stored) -> Option<f32> {
     let details = &memory.details;
     let (in_title, in_request) = (shared(keywords, &row.title), shared(keywords, &details.subtitle));
+    if telling(keywords, &in_title).max(telling(keywords, &in_request)) < LEAST_TELLING {
+        return None;
+    }
     let all = shared(keywords, &format!("{} {} {}", row.title, details.subtitle, details.narrative));
     let names_outcome =
         all.len() >= LEAST_TERMS && in_title.len() >= LEAST_IN_TITLE && share(keywords, &all) >= LEAST_SHARE;
@@ -49,7 +63,8 @@ fn closeness(keywords: &Keywords, Stored { row, memory }: &Stored) -> Option<f32
 
 /// The best first.
 pub fn recognise(store: &Store, project: ProjectId, prompt: &str) -> Result<Vec<Stored>> {
-    let query = Query::read(&prompt[..prompt.floor_char_boundary(OPENING)]);
+    let opening = prompt[..prompt.floor_char_boundary(OPENING)].split_whitespace();
+    let query = Query::read(&opening.filter(|word| !word.contains("://")).collect::<Vec<_>>().join(" "));
     if query.terms.len() < LEAST_TERMS {
         return Ok(Vec::new());
     }

@@ -26,11 +26,18 @@ fn is_telling(line: &str) -> bool {
     is_located || has_label(line)
 }
 
+/// It opens one test's report, so what follows is about that test, and what came before is not.
+pub fn names_test(line: &str) -> bool {
+    ["--- FAIL: ", "● "].iter().any(|start| line.starts_with(start))
+}
+
 /// In their order. A short output with no line of such a form is told by all of it.
 pub fn telling_lines(output: &str) -> Vec<&str> {
-    let is_said = |line: &&str| (4..=LONGEST).contains(&line.len()) && !line.starts_with("Exit code");
+    let is_said =
+        |line: &&str| (4..=LONGEST).contains(&line.len()) && !line.starts_with("Exit code") && !line.starts_with('<');
     let lines: Vec<&str> = output.lines().take(MOST_READ).map(str::trim).filter(is_said).collect();
-    let telling: Vec<&str> = lines.iter().copied().filter(|line| is_telling(line)).collect();
+    let start = lines.iter().position(|line| names_test(line)).unwrap_or(0);
+    let telling: Vec<&str> = lines[start..].iter().copied().filter(|line| is_telling(line)).collect();
     if telling.is_empty() && lines.len() <= 6 { lines } else { telling }
 }
 
@@ -39,4 +46,10 @@ fn a_runners_banner_tells_nothing() {
     let output =
         "Exit code 2\n[lint] $ lint ./...\ncart.go:12:3: total is unused\nmake: *** [Makefile:4: lint] Error 1";
     assert_eq!(telling_lines(output), ["cart.go:12:3: total is unused"]);
+}
+
+#[test]
+fn what_passing_tests_printed_tells_nothing() {
+    let output = "Error: deadline exceeded\n--- FAIL: TestTotal (0.1s)\n    cart_test.go:9: got 3, want 4";
+    assert_eq!(telling_lines(output), ["--- FAIL: TestTotal (0.1s)", "cart_test.go:9: got 3, want 4"]);
 }

@@ -1,6 +1,6 @@
 //! Wording by which a user decides something, or only wonders.
 
-use crate::speech::{SURE, settles};
+use crate::speech::{SURE, lasting_act, settles};
 use crate::{Cues, terms};
 
 const REPORTING: Cues = Cues("wrote|says|said|suggests|suggested|according to|によると|と言って|と書いて|라고|据说");
@@ -19,7 +19,10 @@ pub fn unquoted(sentence: &str) -> String {
 
 /// The user chooses something, lays down a rule, or takes one back.
 pub fn decides(sentence: &str) -> bool {
-    terms(sentence).len() >= 3 && settles(&unquoted(sentence)) >= SURE
+    let own = unquoted(sentence);
+    // "Never mind" takes something back, but does not say what.
+    let probability = if terms(&own).len() >= 3 { settles(&own) } else { lasting_act(&own).1 };
+    probability >= SURE
 }
 
 #[test]

@@ -15,12 +15,16 @@ const GUESSING: Cues = Cues(
     "let me try|let's try|i'll try|i will try|trying|try|my guess is that|my guess is|i suspect that|i suspect|i think|maybe|perhaps|let me|i'll",
 );
 const GIVING_UP: Cues = Cues("revert*|undo*|didn't|did not|wasn't|no luck|wrong|still|戻|ダメ|되돌|撤销|回滚");
+/// The edit is only a means to see something, such as a test failing.
+const OBSERVING: Cues = Cues("temporar*|prove*|verif*|confirm*|sanity|mutat*|debug*|timing|一時的|임시|临时");
 const IMPORTANCE: u8 = 50;
 
 pub struct Attempt<'a> {
     edits: Vec<&'a Call<'a>>,
     guess: Option<&'a str>,
     failure: Option<&'a str>,
+    /// A check failed with it, or the agent said that it gave it up.
+    has_failed: bool,
     /// The first edit comes first.
     pub events: Vec<usize>,
 }
@@ -68,6 +72,7 @@ pub fn find<'a>(all: &'a [Call<'a>], turn: Range<usize>) -> Vec<Attempt<'a>> {
                 edits: Vec::new(),
                 guess: guess.map(|at| all[at].event.text.as_str()),
                 failure,
+                has_failed: all[at..undo].iter().any(|call| call.failed && !call.command().is_empty()),
                 events: [at].into_iter().chain(guess).collect(),
             };
             attempts.push((attempt, undo));
@@ -75,13 +80,31 @@ pub fn find<'a>(all: &'a [Call<'a>], turn: Range<usize>) -> Vec<Attempt<'a>> {
         let Some((attempt, end)) = attempts.last_mut() else { continue };
         attempt.edits.push(&all[at]);
         let giving_up = Some(undo - 1).filter(|at| is_remark(at) && GIVING_UP.occur_in(&all[*at].event.text));
+        attempt.has_failed |= giving_up.is_some();
         attempt.events.extend([at, undo].into_iter().chain(giving_up));
         *end = undo.max(*end);
     }
     attempts.into_iter().map(|(attempt, _)| Attempt { events: distinct(attempt.events.clone()), ..attempt }).collect()
 }
 
+/// It only adds or drops a line or two that do nothing, such as an import.
+fn is_slight(edit: &Call) -> bool {
+    let only_in = |one, other| {
+        let is_own = |line: &&str| !line.trim().is_empty() && !edit.field(other).contains(line.trim());
+        edit.field(one).lines().filter(is_own).collect::<Vec<_>>()
+    };
+    let (added, removed) = (only_in("new", "old"), only_in("old", "new"));
+    let lines = [&added[..], &removed].concat();
+    (added.is_empty() || removed.is_empty()) && lines.len() <= 2 && !lines.iter().any(|line| line.contains(['(', '=']))
+}
+
 impl Attempt<'_> {
+    /// An idea that failed, and neither a slip nor a check.
+    fn is_dead_end(&self) -> bool {
+        let is_check = self.guess.is_some_and(|guess| OBSERVING.occur_in(guess));
+        self.has_failed && !is_check && !self.edits.iter().all(|edit| is_slight(edit))
+    }
+
     pub fn describe(&self) -> Observation {
         let files = distinct(self.edits.iter().map(|edit| edit.field("path").to_owned()));
         let name = files[0].rsplit('/').next().unwrap_or_default();
@@ -97,7 +120,7 @@ impl Attempt<'_> {
         let spelled_out =
             Some(format!("{change} in {name}")).filter(|it| width(it) <= phrase::WIDEST && !it.contains('…'));
         let title = idea.filter(stands).map(|idea| format!("{idea} ({name})")).or(spelled_out);
-        let importance = if title.is_some() { IMPORTANCE } else { WORTH_INDEXING / 2 };
+        let importance = if title.is_some() && self.is_dead_end() { IMPORTANCE } else { WORTH_INDEXING / 2 };
         let title = title.unwrap_or_else(|| format!("An edit of {name}"));
         let mut facts = vec![format!("Undone in {}: {}", files[0], change)];
         facts.extend(self.failure.map(|error| format!("With it: {}", clip(error, 160))));

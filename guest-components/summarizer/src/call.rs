@@ -69,12 +69,9 @@ impl<'a> Call<'a> {
     /// The first line of an edit that differs, before and after.
     pub fn first_difference(&self) -> String {
         let only_in = |one: &str, other: &str| {
-            let line = self
-                .field(one)
-                .lines()
-                .map(str::trim)
-                .find(|line| !line.is_empty() && !self.field(other).lines().any(|kept| kept.trim() == *line));
-            line.map(|line| clip(line, 70))
+            let is_own = |line: &&str| !line.is_empty() && !self.field(other).lines().any(|kept| kept.trim() == *line);
+            let is_comment = |line: &&str| ["//", "# ", "/*", "* "].iter().any(|start| line.starts_with(start));
+            self.field(one).lines().map(str::trim).filter(is_own).min_by_key(is_comment).map(|line| clip(line, 70))
         };
         match (only_in("old", "new"), only_in("new", "old")) {
             (Some(old), Some(new)) => format!("`{old}` → `{new}`"),

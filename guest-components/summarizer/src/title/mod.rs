@@ -109,7 +109,7 @@ fn placeholder(piece: &Piece, weak: Option<Candidate>) -> Option<Title> {
     let asked = request.map(|request| (prompt::gist(request, phrase::WIDTH), "user"));
     let edited =
         || piece.calls().find_map(Call::edited_file).map(|path| (format!("Edited {}", phrase::plain(path)), "tool"));
-    let weak = weak.filter(|it| piece.changes_something() && it.speaker != "user" && terms(&it.text).len() >= 3);
+    let weak = weak.filter(|it| piece.changes_something() && it.speaker != "user" && terms(&it.text).len() >= 2);
     let (text, speaker) = asked.or(weak.map(|it| (anchored(it.text, piece), it.speaker))).or_else(edited)?;
     Some(Title { text: phrase::capitalised(&text), speaker, importance: WORTH_INDEXING / 2, stands: 0.0 })
 }

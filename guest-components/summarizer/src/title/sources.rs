@@ -72,7 +72,7 @@ struct Candidates(Vec<Candidate>);
 
 impl Candidates {
     fn push(&mut self, text: String, speaker: &'static str, traits: Traits) {
-        if !text.is_empty() && self.0.iter().all(|known| known.text != text) {
+        if !text.is_empty() && !text.contains('…') && self.0.iter().all(|known| known.text != text) {
             self.0.push(Candidate { text, speaker, traits });
         }
     }
