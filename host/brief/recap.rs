@@ -29,7 +29,10 @@ impl Recap {
 
     pub(super) fn says_something(&self) -> bool {
         let summary = self.summary();
-        !(summary.completed.is_empty() && summary.learned.is_empty() && summary.next_steps.is_empty())
+        // Work that has no good title is told by its request.
+        let has_worked = !summary.investigated.is_empty() || !self.memory.details.files.is_empty();
+        let has_outcome = [summary.completed, summary.learned, summary.next_steps].iter().any(|it| !it.is_empty());
+        has_outcome || has_worked && !summary.request.is_empty()
     }
 
     pub(super) fn lines(

@@ -76,7 +76,9 @@ fn waiting(store: &Store, rows: impl Iterator<Item = Row>) -> Result<Vec<(Stored
     for row in rows.filter(|row| row.author.is_none()) {
         let Some(stored) = store.memories().get(row.id)? else { continue };
         let details = &stored.memory.details;
-        if details.ending().is_none() && (!details.has(Extra::Commit) || row.importance < WORTH_INDEXING) {
+        let is_title = |subject: &str| subject.to_lowercase().contains(&row.title.to_lowercase());
+        let is_titled = details.extra(Extra::Commit).any(is_title) && row.importance >= WORTH_INDEXING;
+        if details.ending().is_none() && !is_titled {
             waiting.push((stored, store.memories().evidence(row.id)?));
         }
     }

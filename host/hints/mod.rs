@@ -102,9 +102,9 @@ pub fn for_event(
     let commands = call.map(|call| crate::shell::read(call.command())).unwrap_or_default();
     let is_typed =
         crate::agent::approved_plan(content).is_empty() && content.get(Key::Origin) != Origin::Machine.word();
-    let is_prompt = wanted.prompts && header.kind == EventKind::Prompt && is_typed;
-    let is_error = wanted.errors && call.is_some_and(|call| error::may_have_failed(&call, &commands));
-    let opened = call.filter(|_| wanted.files).and_then(|call| file::opened_by(&call, &commands));
+    let is_prompt = (wanted.prompts || wanted.errors) && header.kind == EventKind::Prompt && is_typed;
+    let is_error = (wanted.errors || wanted.lessons) && call.is_some_and(|it| error::may_have_failed(&it, &commands));
+    let opened = call.filter(|_| wanted.files || wanted.lessons).and_then(|call| file::opened_by(&call, &commands));
     let opened = opened.map(|path| place.relative(path));
     if !is_prompt && !is_error && opened.is_none() {
         return Ok(None);
@@ -115,12 +115,17 @@ pub fn for_event(
     let failed = commands.iter().filter(|_| is_error).collect::<Vec<_>>();
     let renames = opened.as_ref().map(|_| Renames::cached(home, place)).unwrap_or_default();
     let names = opened.as_deref().map(|path| renames.names_of(path.trim_start_matches("./"))).unwrap_or_default();
-    if let Some(hint) = hinter.on_lesson(&place.tree, &names, &failed)? {
+    if wanted.lessons
+        && let Some(hint) = hinter.on_lesson(&place.tree, &names, &failed)?
+    {
         return Ok(Some(hint));
     }
-    match opened {
-        _ if is_prompt => hinter.on_prompt(&content.text),
-        Some(_) => hinter.on_file(&names),
-        None => hinter.on_error(&content.text),
+    if opened.is_some() {
+        return if wanted.files { hinter.on_file(&names) } else { Ok(None) };
+    }
+    // An error may also be pasted into a prompt.
+    match if wanted.errors { hinter.on_error(&content.text)? } else { None } {
+        None if is_prompt && wanted.prompts => hinter.on_prompt(&content.text),
+        hint => Ok(hint),
     }
 }

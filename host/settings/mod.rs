@@ -102,16 +102,36 @@ impl Default for ProcessSettings {
 }
 
 #[derive(Clone, Deserialize, Serialize)]
-#[serde(default, deny_unknown_fields)]
+#[serde(from = "WrittenHints")]
 pub struct HintSettings {
+    pub lessons: bool,
     pub errors: bool,
     pub files: bool,
     pub prompts: bool,
 }
 
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct WrittenHints {
+    lessons: Option<bool>,
+    errors: Option<bool>,
+    files: Option<bool>,
+    prompts: Option<bool>,
+}
+
+impl From<WrittenHints> for HintSettings {
+    fn from(WrittenHints { lessons, errors, files, prompts }: WrittenHints) -> Self {
+        // Who switched off both occasions for a lesson wants silence.
+        let lessons = lessons.unwrap_or([errors, files] != [Some(false); 2]);
+        // A new file switches these off. One that does not name them keeps its meaning.
+        let [errors, files, prompts] = [errors, files, prompts].map(|it| it.unwrap_or(true));
+        Self { lessons, errors, files, prompts }
+    }
+}
+
 impl Default for HintSettings {
     fn default() -> Self {
-        Self { errors: true, files: true, prompts: true }
+        WrittenHints::default().into()
     }
 }
 
@@ -194,7 +214,7 @@ impl Settings {
                 stage(&path, TEMPLATE.as_bytes()).with_context(|| format!("cannot write {}", path.display()))?;
             // Another first start may have won the race, which is as good.
             let _ = staged.persist_noclobber(&path);
-            return Ok(Settings::default());
+            return parse(TEMPLATE, &path);
         };
         let settings: Settings = parse(&text, &path)?;
         log::set_max_level(settings.log.level.0);
@@ -218,5 +238,6 @@ fn the_commented_file_shows_every_default() {
         .map(|line| line.strip_prefix("# ").filter(|rest| rest.contains(" = ")).unwrap_or(line))
         .collect();
     let shown: serde_json::Value = parse(&uncommented.join("\n"), Path::new("config.toml")).unwrap();
-    assert_eq!(shown, serde_json::to_value(Settings::default()).unwrap());
+    let new: Settings = parse(TEMPLATE, Path::new("config.toml")).unwrap();
+    assert_eq!(shown, serde_json::to_value(new).unwrap());
 }

@@ -9,6 +9,7 @@ class Trust(Machine):
         self.execute("daybook", "install")
 
     def test_a_wrong_guess_is_a_dead_end_and_the_same_error_brings_the_fix_back(self):
+        self.execute("daybook", "config", "set", "hints.errors", "true")
         cart = self.project / "cart.py"
         broken = cart.read_text()
         old, new = "// 100", "// 101"

@@ -76,3 +76,10 @@ fn housekeeping_after_a_stop_hook_does_not_replace_the_answer() {
     let told = env.told();
     assert!(told.contains("Coupons now discount") && !told.contains("session log"), "{told}");
 }
+
+#[test]
+fn work_with_no_good_title_is_handed_over_by_its_request() {
+    let env = Env::with_cart();
+    env.session().prompt("Have a look at how the cart adds shipping").read("cart.py").reply("Hard to say.");
+    assert_has(&env.told(), &["asked \"Have a look at how the cart adds shipping\""]);
+}

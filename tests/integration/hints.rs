@@ -2,6 +2,13 @@
 
 use crate::support::{Env, assert_has};
 
+fn hinting(env: Env) -> Env {
+    for kind in ["errors", "files", "prompts"] {
+        env.set(&format!("hints.{kind}"), "true");
+    }
+    env
+}
+
 fn error(line: u32, time: &str) -> String {
     format!(
         "FAIL: test_coupon (tests.test_cart)\n  File \"/w{line}/cart.py\", line {line}\nAssertionError: {line} != 1399\nRan 2 tests in {time}s"
@@ -9,7 +16,7 @@ fn error(line: u32, time: &str) -> String {
 }
 
 fn with_history() -> Env {
-    let env = Env::with_cart();
+    let env = hinting(Env::with_cart());
     let mut session = env.session();
     session.prompt("Customers with a coupon are charged too little. Fix it.").failing("pytest", &error(12, "0.31"));
     session.replace("cart.py", " + SHIPPING, off)", ", off) + SHIPPING").bash("pytest", "2 passed");
@@ -80,7 +87,7 @@ fn lint(message: &str) -> String {
 
 #[test]
 fn an_error_is_known_by_its_rare_lines_and_the_hint_says_the_fix() {
-    let env = Env::with_cart();
+    let env = hinting(Env::with_cart());
     let (unused, shadowed) =
         ("cart.py:4:1: the function subtotal is unused", "cart.py:9:2: the name off shadows an import");
     for (message, old, new) in [(unused, "def subtotal", "def _subtotal"), (shadowed, "items, off", "items, rebate")] {
@@ -103,7 +110,7 @@ fn an_error_is_known_by_its_rare_lines_and_the_hint_says_the_fix() {
 
 #[test]
 fn a_file_has_only_its_dead_ends_told_under_any_of_its_names() {
-    let env = Env::with_cart();
+    let env = hinting(Env::with_cart());
     let mut session = env.session();
     session
         .prompt("Why does the total not round?")
@@ -124,7 +131,7 @@ fn a_file_has_only_its_dead_ends_told_under_any_of_its_names() {
 
 #[test]
 fn a_prompt_about_old_trouble_gets_its_fix_and_a_routine_one_nothing() {
-    let env = Env::new();
+    let env = hinting(Env::new());
     env.session()
         .prompt("Customers are getting two receipts. Fix it.")
         .edit("hooks.py")
@@ -139,4 +146,24 @@ fn a_prompt_about_old_trouble_gets_its_fix_and_a_routine_one_nothing() {
     env.status();
     assert_has(&env.session().prompt("customers get two receipts again").hints(), &["deduplicated"]);
     assert_eq!(env.session().prompt(routine).hints(), "");
+}
+
+#[test]
+fn an_error_that_is_pasted_gets_its_fix_too() {
+    let env = with_history();
+    assert_has(&env.session().prompt(&error(40, "0.2")).hints(), &["fixed the same error"]);
+}
+
+#[test]
+fn a_new_installation_hints_only_at_lessons_and_earlier_silence_stays() {
+    let env = Env::with_cart();
+    let mut session = env.session();
+    session.prompt("Fix the total").failing("pytest", &error(4, "0.1")).replace("cart.py", "499", "500");
+    session.bash("pytest", "2 passed").reply("The shipping fee in the cart is now five euros.");
+    env.session().prompt("Never edit cart.py by hand.").reply("Understood.");
+    env.status();
+    assert_eq!(env.session().failing("pytest", &error(40, "0.2")).hints(), "");
+    assert_has(&env.session().read("cart.py").hints(), &["by hand"]);
+    env.run(&["config", "unset", "hints.lessons"]);
+    assert_eq!(env.session().read("cart.py").hints(), "");
 }

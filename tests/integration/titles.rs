@@ -114,3 +114,15 @@ fn growing_snapshots_of_one_message_are_stored_once() {
     assert_eq!(export.matches("\"kind\":\"reply\"").count(), 1);
     assert_has(&export, &["every order twice"]);
 }
+
+#[test]
+fn a_commit_that_is_reworded_gives_its_new_subject() {
+    let env = Env::with_cart();
+    let reply = "The shipping fee in the cart now depends on the weight of the parcel.";
+    env.session().prompt("Charge by weight").replace("cart.py", "499", "by_weight(parcel)").reply(reply);
+    env.git(&env.project, &["commit", "-am", "wip"]);
+    env.status();
+    env.git(&env.project, &["commit", "--amend", "-m", "Charge shipping by the parcel's weight"]);
+    env.status();
+    assert_eq!(rows(&env), ["Charge shipping by the parcel's weight ✓"]);
+}

@@ -117,6 +117,8 @@ def main() -> None:
     starts = sorted((Session(path).start, path) for path in options.sessions.glob("*.jsonl"))
     with scratch(options.daybook) as store:
         store.run("config", "set", "process.background", "false")
+        for kind in ("errors", "files", "prompts"):
+            store.run("config", "set", f"hints.{kind}", "true")
         clone = Clone(store, options.repository)
         samples = Samples(store, clone.folder)
         for number, session in enumerate((Session(path) for start, path in starts if start), 1):

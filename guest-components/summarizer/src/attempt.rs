@@ -5,7 +5,7 @@ use crate::call::Call;
 use crate::wording::phrase;
 use crate::{WORTH_INDEXING, checks, distinct, markdown};
 use daybook_guest::summarizer::Observation;
-use daybook_language::titles::{MAY_STAND, merit};
+use daybook_language::titles::{MAY_STAND, STANDS, merit};
 use daybook_language::{Cues, clip, terms, width};
 use std::ops::Range;
 
@@ -14,6 +14,8 @@ const PROBING: Cues = Cues("print*|console.log|dbg|debugger|breakpoint|eprintln|
 const GUESSING: Cues = Cues(
     "let me try|let's try|i'll try|i will try|trying|try|my guess is that|my guess is|i suspect that|i suspect|i think|maybe|perhaps|let me|i'll",
 );
+/// Without one of these, a remark before an edit is only the next chore.
+const SUPPOSING: Cues = Cues("try|trying|guess|suspect|think|maybe|perhaps|might|試|かも|시도|试");
 const GIVING_UP: Cues = Cues("revert*|undo*|didn't|did not|wasn't|no luck|wrong|still|戻|ダメ|되돌|撤销|回滚");
 /// The edit is only a means to see something, such as a test failing.
 const OBSERVING: Cues = Cues("temporar*|prove*|verif*|confirm*|sanity|mutat*|debug*|timing|一時的|임시|临时");
@@ -114,13 +116,19 @@ impl Attempt<'_> {
             GUESSING.strip_start(phrase::without_opener(text)).unwrap_or(text).trim_matches([' ', ',', ':', '.'])
         });
         let (change, idea) = (self.edits[0].first_difference(), idea.and_then(phrase::fit).map(|(text, _)| text));
+        let is_guess = said.as_deref().is_some_and(|text| SUPPOSING.occur_in(text));
         let stands = |idea: &String| {
-            merit(idea, &["change", "brief", "reply", "first", "uncut", "one-file"]).stands >= MAY_STAND / 2.0
+            merit(idea, &["change", "brief", "reply", "first", "uncut", "one-file"]).stands
+                >= if is_guess { MAY_STAND / 2.0 } else { STANDS }
         };
         let spelled_out =
             Some(format!("{change} in {name}")).filter(|it| width(it) <= phrase::WIDEST && !it.contains('…'));
-        let title = idea.filter(stands).map(|idea| format!("{idea} ({name})")).or(spelled_out);
-        let importance = if title.is_some() && self.is_dead_end() { IMPORTANCE } else { WORTH_INDEXING / 2 };
+        let is_small =
+            matches!(self.edits[..], [edit] if ["old", "new"].iter().all(|it| edit.field(it).lines().count() <= 3));
+        let idea = idea.filter(stands);
+        let is_listed = self.is_dead_end() && (idea.is_some() || is_small && spelled_out.is_some());
+        let title = idea.map(|idea| format!("{idea} ({name})")).or(spelled_out);
+        let importance = if is_listed { IMPORTANCE } else { WORTH_INDEXING / 2 };
         let title = title.unwrap_or_else(|| format!("An edit of {name}"));
         let mut facts = vec![format!("Undone in {}: {}", files[0], change)];
         facts.extend(self.failure.map(|error| format!("With it: {}", clip(error, 160))));

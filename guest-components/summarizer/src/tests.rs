@@ -275,3 +275,12 @@ fn what_is_still_to_do_is_no_title_and_outlasts_the_next_task() {
         &["Support Shift_JIS", "キャッシュの導入"],
     );
 }
+
+#[test]
+fn a_subject_that_a_tool_made_from_the_prompt_or_joined_to_a_trailer_is_not_taken_as_it_is() {
+    let reply = "< The invoice export now includes the tax column.";
+    let cut = ["> Also do the same for invoices please", "e a.py", "$ git commit -m 'Also do the same for inv'", reply];
+    check(&cut, &["The invoice export now includes the tax column"], &[]);
+    let joined = "$ git commit -m 'Add the tax column to the invoice export Change-Id: 12ab'";
+    check(&["> Add tax", "e a.py", joined, reply], &["Add the tax column to the invoice export"], &[]);
+}

@@ -5,6 +5,7 @@ use super::run::{Run, Status};
 use super::{clue, flag};
 use daybook_guest::learner::Clue;
 use std::collections::BTreeMap;
+use std::path::Path;
 
 /// Anything longer is about one occasion.
 const LONGEST: usize = 80;
@@ -13,12 +14,26 @@ fn key_of(run: &Run) -> String {
     format!("command {} {}", run.form.folder, run.form.name())
 }
 
+/// The source files at the end of a command were that day's work.
+fn without_files(mut arguments: &[String]) -> &[String] {
+    let is_file = |word: &str| {
+        word.contains('/') && !word.starts_with('-') && Path::new(word).extension().is_some_and(|it| !it.is_empty())
+    };
+    while let [rest @ .., last] = arguments
+        && is_file(last)
+        && rest.last().is_none_or(|flag| !["-c", "-p", "-f"].contains(&flag.as_str()) && !flag.starts_with("--"))
+    {
+        arguments = rest;
+    }
+    arguments
+}
+
 /// `passed` are the runs of one command.
 fn worked(key: &str, passed: &[&Run], ways_round: &[WayRound]) -> Option<Clue> {
     let last = passed.last()?;
     let mut needed = last.form.clone();
     needed.variables.retain(|variable| passed.iter().all(|run| run.form.variables.contains(variable)));
-    let typed: Vec<String> = passed.iter().map(|run| run.form.typed(&run.form.arguments)).collect();
+    let typed: Vec<String> = passed.iter().map(|run| run.form.typed(without_files(&run.form.arguments))).collect();
     // The shortest is the one that does the whole job.
     let usual = typed.iter().min_by_key(|text| text.len());
     let text = usual.filter(|text| text.len() <= LONGEST && !text.contains(" /")).cloned().unwrap_or(needed.bare());

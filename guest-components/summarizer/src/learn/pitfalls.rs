@@ -93,7 +93,9 @@ impl<'a> WayRound<'a> {
             before.arguments == after.arguments && after.name().replace(' ', "-").starts_with(&before.head[0]);
         let is_renamed = is_respelled || rest(before) == rest(after) && rest(before).len() >= 2 && !right.only_looks;
         let is_missing = wrong.complaint().is_some_and(|line| before.head.iter().any(|word| names(line, word)));
-        let is_same_job = before.job.is_some() && before.job == after.job;
+        // If a script lacks one of its own programs, another check does not stand in for it.
+        let lacks_program = !is_missing && wrong.complaint().is_some_and(|line| line.ends_with("not found"));
+        let is_same_job = before.job.is_some() && before.job == after.job && !lacks_program;
         let is_terse = wrong.output.lines().count() <= 6 && !reports_failure(wrong.output);
         let is_likely = is_wrapped && !reports_failure(wrong.output)
             || is_same_job && (is_missing || is_terse)
@@ -162,7 +164,7 @@ pub fn find<'a>(runs: &'a [Run<'a>]) -> Vec<WayRound<'a>> {
             let found = WayRound::between(wrong, right, &later[..length]);
             (found.is_some() || right.form == wrong.form).then_some((found, right))
         })?;
-        found.filter(|_| right.form.is_safe())
+        found.filter(|_| right.form.is_safe() && !right.form.flags().any(|flag| flag == "--help"))
     };
     runs.iter().enumerate().filter(|(_, run)| run.status == Status::Failed).filter_map(of_failure).collect()
 }

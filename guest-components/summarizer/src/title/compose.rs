@@ -61,6 +61,7 @@ pub fn documents_written(piece: &Piece) -> Option<String> {
     let edits: Vec<_> = piece.calls().filter(|call| call.edited_file().is_some() && call.changes_something()).collect();
     let first =
         edits.first().filter(|_| edits.iter().all(|call| call.is_whole() && call.field("path").ends_with(".md")))?;
+    let first = Some(first).filter(|call| !call.field("path").starts_with('/'))?;
     let heading = first.field("new").lines().find_map(|line| line.strip_prefix("# "))?;
     let opening = markdown::read(first.field("new")).into_iter().find(|sentence| sentence.place != Place::Heading);
     let subject = opening.filter(|_| terms(heading).len() < 3).map_or(heading.into(), |sentence| sentence.text);

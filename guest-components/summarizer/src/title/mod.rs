@@ -21,6 +21,9 @@ use traits::Topic;
 /// A title up to this wide has room for the name of its file.
 const ROOMY: usize = 56;
 const BEATS_PLACEHOLDER: f32 = 0.1;
+/// One sentence seldom speaks for an answer of more than `BRIEF` of them.
+const SPEAKS_FOR_LONG_ANSWER: f32 = 0.8;
+const BRIEF: usize = 7;
 /// An answer of this many terms says something, even if no sentence of it makes a title.
 const LONG_ANSWER: usize = 60;
 /// The importance of a dead end or a decision.
@@ -120,12 +123,15 @@ fn best_of(piece: &Piece) -> Option<Title> {
         weak => return placeholder(piece, weak.map(|(found, _)| found)),
     };
     let (changed, effort) = (piece.changes_something(), (piece.calls().count().min(40) / 2) as u8);
+    let is_choice = found.traits.contains(&"rules") || found.speaker == "user" && prompt::changes_plan(&found.text);
+    let settles = is_choice || piece.turns.iter().any(|turn| turn.corrects);
     let importance = match found.origin() {
         _ if piece.is_errand() => WORTH_INDEXING / 2,
         "commit" if stands >= MAY_STAND => 60 + effort,
-        _ if piece.turns.iter().any(|turn| turn.corrects) && stands >= MAY_STAND / 2.0 => 35 + effort,
+        _ if settles && stands >= MAY_STAND / 2.0 => 35 + effort,
         _ if stands < STANDS => WORTH_INDEXING / 2,
         _ if changed => 50 + effort,
+        _ if piece.sentences().count() > BRIEF && stands < SPEAKS_FOR_LONG_ANSWER => WORTH_INDEXING / 2,
         _ => 35 + effort,
     };
     let text = if found.is_headline() { found.text } else { anchored(found.text, piece) };

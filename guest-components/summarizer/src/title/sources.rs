@@ -14,6 +14,9 @@ const MOST_SENTENCES: usize = 14;
 /// Of a long piece, its first turns and its last.
 const MOST_TURNS: usize = 8;
 
+/// A subject that is shorter, and ends with a word, was not cut for its length.
+const LEAST_CUT: usize = 60;
+
 type Traits = Vec<&'static str>;
 
 pub struct Candidate {
@@ -85,7 +88,8 @@ impl Candidates {
 
     /// Someone chose these words as a title, so they stay as they are if they fit.
     fn add_headline(&mut self, text: &str, origin: &'static str) {
-        let text = phrase::without_request_number(phrase::without_commit_type(text)).trim_end_matches(['.', '。']);
+        let text = phrase::without_commit_type(phrase::without_trailers(text));
+        let text = phrase::without_request_number(text).trim_end_matches(['.', '。']);
         match width(text) <= phrase::WIDEST {
             true => self.push(text.into(), "assistant", vec![origin, "headline"]),
             false => self.add(text, "assistant", vec![origin, "headline"]),
@@ -199,6 +203,15 @@ impl Candidates {
     }
 }
 
+/// Some tools commit under the first characters of the prompt, which nobody chose as a title.
+fn is_cut_prompt(subject: &str, piece: &Piece) -> bool {
+    let subject = subject.trim().to_lowercase();
+    let is_cut = |rest: &str| {
+        rest.starts_with(char::is_alphanumeric) || width(&subject) > LEAST_CUT && rest.starts_with([' ', ','])
+    };
+    piece.prompts().any(|prompt| prompt.to_lowercase().strip_prefix(&subject).is_some_and(is_cut))
+}
+
 /// The subjects of its commits and its pull request.
 pub fn of_history(piece: &Piece) -> Vec<Candidate> {
     let mut candidates = Candidates::default();
@@ -209,12 +222,14 @@ pub fn of_history(piece: &Piece) -> Vec<Candidate> {
         .for_each(|it| candidates.add_headline(it, "commit"));
     piece.landed().filter(|subject| piece.is_about(subject)).for_each(|it| candidates.add_headline(it, "commit"));
     piece.turns.iter().filter_map(|turn| turn.pull_request).for_each(|it| candidates.add_headline(it, "commit"));
+    candidates.0.retain(|candidate| !is_cut_prompt(&candidate.text, piece));
     candidates.0
 }
 
 pub fn gather(piece: &Piece) -> Vec<Candidate> {
     let (mut candidates, changed) = (Candidates(of_history(piece)), piece.changes_something());
-    piece.landed().for_each(|subject| candidates.add_headline(subject, "commit"));
+    let landed = piece.landed().filter(|subject| !is_cut_prompt(subject, piece));
+    landed.for_each(|subject| candidates.add_headline(subject, "commit"));
     for turn in &piece.turns {
         candidates.add_headline(turn.plan, "plan");
         candidates.add_headline(if piece.opens_session { turn.client_title } else { "" }, "session-name");

@@ -258,3 +258,10 @@ pub fn without_request_number(subject: &str) -> &str {
     let numbered = subject.strip_suffix(')').and_then(|rest| rest.rsplit_once(" (#"));
     numbered.filter(|(_, number)| number.parse::<u32>().is_ok()).map_or(subject, |(title, _)| title)
 }
+
+/// With no blank line before it, git takes a trailer such as `Signed-off-by: …` for part of the subject.
+pub fn without_trailers(subject: &str) -> &str {
+    let is_trailer = |word: &&str| word.starts_with(char::is_uppercase) && word.contains('-') && word.ends_with(':');
+    let trailer = subject.split(' ').skip(3).find(is_trailer);
+    trailer.and_then(|trailer| subject.split_once(trailer)).map_or(subject, |(own, _)| own.trim_end())
+}
