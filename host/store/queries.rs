@@ -146,7 +146,8 @@ impl Memories<'_> {
     }
 
     pub fn summary_of(&self, session: &SessionName) -> Result<Option<Stored>> {
-        let latest = "m.record = 'summary' ORDER BY m.created_at, m.id";
+        // The plus keeps SQLite from walking every summary in the order of time.
+        let latest = "+m.record = 'summary' ORDER BY m.created_at, m.id";
         Ok(self
             .stored_where(&format!("m.session_id = (SELECT id FROM sessions WHERE uid = ?1) AND {latest}"), [session])?
             .pop())

@@ -97,7 +97,7 @@ class LongSessions(Machine):
     def test_after_a_compaction_the_session_has_its_working_state(self):
         cart = str(self.project / "cart.py")
         work = [
-            "Make shipping free above fifty euros. We never round in the customer's favour.",
+            "Make shipping free above fifty euros. From now on, gift cards never count towards free shipping.",
             call("Bash", command="./missing-script"),
             call("Read", file_path=cart),
             call("Edit", file_path=cart, old_string="// 100", new_string="// 100 + 0"),

@@ -69,7 +69,10 @@ class Samples:
             event = json.dumps({**payload, "session_id": "next", "cwd": str(self.folder)}).encode()
             done = subprocess.run([self.store.program, "hook"], env=env, input=event, capture_output=True, check=True)
             hint = json.loads(done.stdout or "{}").get("hookSpecificOutput", {}).get("additionalContext", "")
-            cause = {"input": payload.get("tool_input", payload.get("prompt")), "output": payload.get("error", "")[:1500]}
+            cause = {
+                "input": payload.get("tool_input", payload.get("prompt")),
+                "output": payload.get("error", "")[:1500],
+            }
             sample = {"session": session.id, "tool": payload.get("tool_name", "prompt"), **cause, "hint": hint}
             self.found["hints"] += [sample] if hint else []
             if payload["hook_event_name"] == "PostToolUseFailure" and payload["tool_name"] == "Bash":
