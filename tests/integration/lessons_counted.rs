@@ -91,3 +91,15 @@ fn a_command_is_not_told_once_the_user_has_chosen_another_tool() {
     let told = env.told();
     assert!(told.contains("lint `cargo clippy`") && !told.contains("pnpm"), "{told}");
 }
+
+#[test]
+fn another_check_or_the_help_is_no_way_round() {
+    let env = Env::new();
+    let mut session = env.session();
+    session.prompt("Check the types");
+    session
+        .failing("bun run typecheck", "core typecheck: bash: line 1: tsc: command not found")
+        .bash("bun run lint", "");
+    session.failing("deck run --base", "error: unexpected argument '--base' found").bash("deck run --help", "Usage");
+    assert!(env.lessons("pitfall").is_empty());
+}

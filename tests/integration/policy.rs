@@ -47,6 +47,8 @@ fn a_required_scrubber_runs_with_the_administrators_settings_and_cannot_be_remov
     ));
     env.set("components.company-patterns.badge", "nothing");
     env.session().prompt(&format!("Renew BADGE-{badge}"));
+    // On a busy machine the hook cannot compile it in time, and leaves the turn to the transcript.
+    env.import();
     assert!(env.has_on_disk("Renew [redacted:badge]") && !env.has_on_disk(&badge));
     assert_has(&env.error(&["component", "disable", "policy.acme"]), &["requires"]);
     std::fs::remove_file(env.home.join("acme.wasm")).unwrap();

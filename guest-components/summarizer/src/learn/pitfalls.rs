@@ -94,7 +94,8 @@ impl<'a> WayRound<'a> {
         let is_renamed = is_respelled || rest(before) == rest(after) && rest(before).len() >= 2 && !right.only_looks;
         let is_missing = wrong.complaint().is_some_and(|line| before.head.iter().any(|word| names(line, word)));
         // If a script lacks one of its own programs, another check does not stand in for it.
-        let lacks_program = !is_missing && wrong.complaint().is_some_and(|line| line.ends_with("not found"));
+        let lacking = wrong.complaint().and_then(|line| line.strip_suffix(": command not found")?.rsplit(' ').next());
+        let lacks_program = lacking.is_some_and(|name| before.head.iter().all(|word| word != name));
         let is_same_job = before.job.is_some() && before.job == after.job && !lacks_program;
         let is_terse = wrong.output.lines().count() <= 6 && !reports_failure(wrong.output);
         let is_likely = is_wrapped && !reports_failure(wrong.output)
