@@ -3,6 +3,7 @@
 
 use super::place::{first_line, own_git_folder};
 use super::{Git, Place};
+use gix_ref::file::{ReferenceExt, Store};
 use std::collections::HashMap;
 use std::fs::Metadata;
 use std::path::{Path, PathBuf};
@@ -16,10 +17,6 @@ pub struct Refs {
     pub head: Option<String>,
     /// Empty on a detached HEAD.
     pub branch: String,
-}
-
-fn commit_id(text: &str) -> Option<String> {
-    ([40, 64].contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_hexdigit())).then(|| text.into())
 }
 
 impl Refs {
@@ -63,20 +60,22 @@ impl Refs {
 }
 
 impl Place {
-    /// The commit of a reference such as `refs/heads/main`.
+    /// The commit of a reference such as `HEAD` or `refs/heads/main`.
     fn commit_of(&self, reference: &str) -> Option<String> {
-        let common = Path::new(self.git_folder.as_ref().filter(|_| !reference.contains(".."))?);
-        first_line(&common.join(reference)).and_then(|line| commit_id(&line)).or_else(|| {
-            let packed =
-                std::fs::read_to_string(Some(common.join("packed-refs")).filter(|file| file.is_file())?).ok()?;
-            packed.lines().find_map(|line| commit_id(line.strip_suffix(reference)?.strip_suffix(' ')?))
+        let (own, common) = (own_git_folder(&self.tree)?, PathBuf::from(self.git_folder.as_ref()?));
+        // An id of another length does not parse, which spares reading the repository's config.
+        gix_hash::Kind::all().iter().find_map(|&hash| {
+            let store = Store::for_linked_worktree(own.clone(), common.clone(), hash);
+            let packed = store.cached_packed_buffer().ok()?;
+            let packed = packed.as_ref().map(|snapshot| &***snapshot);
+            let mut found = store.try_find_packed(reference, packed).ok()??;
+            Some(found.follow_to_object_packed(&store, packed).ok()?.to_string())
         })
     }
 
     /// `None` before the first commit, and with a reftable.
     pub fn head(&self) -> Option<String> {
-        let head = first_line(&own_git_folder(&self.tree)?.join("HEAD"))?;
-        head.strip_prefix("ref: ").map_or_else(|| commit_id(&head), |reference| self.commit_of(reference))
+        self.commit_of("HEAD")
     }
 
     /// The repository's working trees, this one aside.
