@@ -55,6 +55,8 @@ pub trait Agent: Sync {
 
     /// The project's folder, if it started this process as a hook or a server.
     fn project_folder(&self) -> Option<PathBuf>;
+    /// A person reads the replies of the session that this hook belongs to.
+    fn is_attended(&self) -> bool;
     /// This process runs in the shell where its model runs commands.
     fn is_models_shell(&self) -> bool;
     /// The call reads Daybook through a tool of its own.
@@ -78,6 +80,12 @@ pub fn reason_for_refusing(call: &Content) -> &str {
 /// Empty if the event has none.
 pub fn approved_plan(event: &Content) -> &str {
     ALL.iter().find_map(|agent| agent.approved_plan(event)).unwrap_or_default()
+}
+
+/// Nearly every service sets `CI`. Azure Pipelines, Jenkins and TeamCity have their own.
+pub fn is_in_ci() -> bool {
+    let is_set = |name| std::env::var(name).is_ok_and(|value| !["", "0", "false"].contains(&&*value.to_lowercase()));
+    ["CI", "GITHUB_ACTIONS", "TF_BUILD", "JENKINS_URL", "TEAMCITY_VERSION"].into_iter().any(is_set)
 }
 
 pub fn is_models_shell() -> bool {

@@ -110,7 +110,8 @@ pub fn build(
     let mut rows = selection::select(store, &mut checker, id, &here, shape)?;
     rows.iter_mut().for_each(|row| row.title = one_line(&row.title));
     let budget = LEAST_ROW_BUDGET.max(shape.observations.0 * TOKENS_PER_ROW);
-    let learned = id.map_or(Ok(Vec::new()), |id| lessons::in_force(store, id, &place.tree))?;
+    let mut learned = id.map_or(Ok(Vec::new()), |id| lessons::in_force(store, id, &place.tree))?;
+    lessons::drop_undone(store, &mut checker, &mut learned)?;
     let lessons::Section { lines: mut recap, ids: lesson_ids } =
         lessons::section(&learned, LessonKind::ALL, LESSON_BUDGET);
     let told = learned.iter().filter(|it| lesson_ids.contains(&it.id)).map(|it| it.lesson.text.clone());

@@ -1,12 +1,13 @@
 //! Every lesson, for the user to look over.
 
-use super::lessons::has_lost_its_script;
+use super::lessons::{has_lost_its_script, is_undone};
 use crate::base::clock;
 use crate::domain::event::Speaker;
 use crate::domain::ids::{ProjectId, RecordId};
 use crate::domain::lesson::{LessonKind, Mark};
 use crate::project::Place;
 use crate::store::{Learned, Store};
+use crate::verdict::Checker;
 use anyhow::Result;
 use serde::Serialize;
 
@@ -28,13 +29,20 @@ pub struct Listed {
 }
 
 /// Of one project or all. With a place, a command whose script is gone from there has ended.
-pub fn of(store: &Store, project: Option<ProjectId>, place: Option<&Place>) -> Result<Vec<Listed>> {
+pub fn of(
+    store: &Store,
+    checker: &mut Checker,
+    project: Option<ProjectId>,
+    place: Option<&Place>,
+) -> Result<Vec<Listed>> {
     let mut all = store.lessons().of(project)?;
     all.sort_by_key(|it| (LessonKind::ALL.iter().position(|&kind| kind == it.lesson.kind), it.id));
     let listed = |Learned { id, lesson, .. }| {
         let is_lost = !lesson.is_pinned && place.is_some_and(|place| has_lost_its_script(&lesson, &place.tree));
         let doubt = (!lesson.is_sure).then(|| "it may not be meant to last".into());
-        let reason = lesson.ended.clone().or(is_lost.then(|| "its script is gone".into())).or(doubt);
+        let lost = is_lost.then(|| format!("its {} is gone", if lesson.is_worded() { "file" } else { "script" }));
+        let undone = is_undone(store, checker, &lesson)?.then(|| "its work was reverted".into());
+        let reason = lesson.ended.clone().or(lost).or(undone).or(doubt);
         Ok(Listed {
             id,
             kind: lesson.kind,
@@ -63,7 +71,10 @@ pub fn markdown(lessons: &[Listed]) -> String {
     let headings = ["Rules", "Decisions", "Commands", "Pitfalls"];
     let section = |(kind, heading): (&LessonKind, &str)| {
         // In those files, `@path` would pull a file in.
-        let item = |it: &Listed| format!("- {}\n", format!(" {}", it.line()).replace(" @", " \\@").trim_start());
+        let item = |it: &Listed| {
+            let whose = if it.speaker == Speaker::Assistant { " (the assistant's note)" } else { "" };
+            format!("-{}{whose}\n", format!(" {}", it.line()).replace(" @", " \\@"))
+        };
         let items: String = lessons.iter().filter(|it| it.kind == *kind).map(item).collect();
         if items.is_empty() { items } else { format!("\n## {heading}\n\n{items}") }
     };

@@ -4,9 +4,10 @@ use crate::base::text::{count, tokens};
 use crate::domain::event::Speaker;
 use crate::domain::ids::{ProjectId, RecordId};
 use crate::domain::lesson::{Lesson, LessonKind, Mark};
-use crate::domain::memory::Kind;
+use crate::domain::memory::{Kind, Status};
 use crate::evidence::read_source;
 use crate::store::{Learned, Row, Store};
+use crate::verdict::Checker;
 use crate::words::{self, Shape};
 use anyhow::Result;
 use std::cell::LazyCell;
@@ -23,8 +24,13 @@ const HEADINGS: usize = 25;
 const LOCAL_FOR: i64 = 14 * crate::base::clock::DAY;
 const JOBS: [&str; 5] = ["test", "lint", "format", "build", "start"];
 /// The most that a brief has of each kind, beside those that are pinned.
-const MOST: [(LessonKind, usize); 4] =
-    [(LessonKind::Rule, 30), (LessonKind::Command, 10), (LessonKind::Pitfall, 7), (LessonKind::Decision, 4)];
+const MOST: [(LessonKind, usize); 4] = [
+    (LessonKind::Rule, 30),
+    (LessonKind::Command, 10),
+    (LessonKind::Pitfall, 7),
+    (LessonKind::Decision, MOST_DECISIONS),
+];
+const MOST_DECISIONS: usize = 4;
 
 fn text_of(tree: &Path, file: &str) -> Option<String> {
     let is_inside = Path::new(file).components().all(|step| matches!(step, Component::Normal(_) | Component::CurDir));
@@ -49,6 +55,7 @@ fn telling_terms(text: &str) -> HashSet<String> {
 
 fn is_echo(lesson: &Lesson, instructions: &str) -> bool {
     match lesson.kind {
+        _ if instructions.is_empty() => false,
         LessonKind::Pitfall => false,
         LessonKind::Command => lesson.sessions < COMMAND_DESPITE && instructions.contains(&lesson.text),
         LessonKind::Rule | LessonKind::Decision => {
@@ -68,7 +75,7 @@ fn is_echo(lesson: &Lesson, instructions: &str) -> bool {
 
 /// Since the command was last run, the user has picked a rival of its tool.
 fn rules_out(choice: &Lesson, lesson: &Lesson) -> bool {
-    let is_newer = !lesson.kind.is_said() && choice.last_seen > lesson.last_seen;
+    let is_newer = !lesson.is_worded() && choice.speaker == Speaker::User && choice.last_seen > lesson.last_seen;
     let has = |mark, word| choice.marks.get(mark).split(' ').any(|it| it == word);
     let mut advised = lesson.text.rsplit(": ").next().unwrap_or_default().split([' ', '`']);
     is_newer && advised.any(|word| has(Mark::Rivals, word) && !has(Mark::Subject, word))
@@ -86,12 +93,52 @@ pub fn in_force(store: &Store, project: ProjectId, tree: &Path) -> Result<Vec<Le
     let choices: Vec<Lesson> =
         all.iter().map(|it| &it.lesson).filter(|it| it.marks.has(Mark::Rivals)).cloned().collect();
     let latest = all.iter().map(|it| it.lesson.last_seen).max().unwrap_or(0);
+    let mut room = MOST;
     all.retain(|Learned { lesson, .. }| {
         let is_past = lesson.marks.has(Mark::Local) && lesson.last_seen < latest - LOCAL_FOR;
+        // Those that a brief has no room for are only counted, which is not worth reading files for.
+        let Some((_, left)) = room.iter_mut().find(|(kind, left)| *kind == lesson.kind && *left > 0) else {
+            return !is_past;
+        };
         let is_stale = is_past || has_lost_its_script(lesson, tree) || choices.iter().any(|it| rules_out(it, lesson));
-        lesson.is_pinned || !is_stale && !is_echo(lesson, &instructions)
+        let stands = lesson.is_pinned || !is_stale && !is_echo(lesson, &instructions);
+        *left -= usize::from(stands && !lesson.is_pinned && !is_agents_decision(lesson));
+        stands
     });
     Ok(all)
+}
+
+/// The agent noted it as decided in work that has since been reverted.
+pub fn is_undone(store: &Store, checker: &mut Checker, lesson: &Lesson) -> Result<bool> {
+    if !is_agents_decision(lesson) {
+        return Ok(false);
+    }
+    for id in store.lessons().observations_behind(lesson)? {
+        let mut row = store.memories().row(id)?;
+        checker.check(&mut row)?;
+        if row.status == Status::Reverted {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+fn is_agents_decision(lesson: &Lesson) -> bool {
+    lesson.kind == LessonKind::Decision && lesson.speaker == Speaker::Assistant && !lesson.is_pinned
+}
+
+/// Checks only as many as a brief has room for.
+pub fn drop_undone(store: &Store, checker: &mut Checker, all: &mut Vec<Learned>) -> Result<()> {
+    let (mut undone, mut standing) = (Vec::new(), 0);
+    for Learned { id, lesson, .. } in all.iter().filter(|it| is_agents_decision(&it.lesson)) {
+        match () {
+            _ if standing == MOST_DECISIONS => break,
+            _ if is_undone(store, checker, lesson)? => undone.push(*id),
+            _ => standing += 1,
+        }
+    }
+    all.retain(|it| !undone.contains(&it.id));
+    Ok(())
 }
 
 /// Drops the rows that only say again what one of these lessons does, or did until it ended.
@@ -109,7 +156,7 @@ pub fn drop_repeats(rows: &mut Vec<Row>, texts: &[String]) {
 pub fn line(Learned { id, lesson, .. }: &Learned) -> String {
     let text = match (lesson.kind, lesson.text.rsplit_once(": ")) {
         (LessonKind::Command, _) => format!("{} `{}`", lesson.marks.get(Mark::Job), lesson.text),
-        (LessonKind::Pitfall, Some((failure, advice))) if lesson.sessions > 1 => {
+        (LessonKind::Pitfall, Some((failure, advice))) if lesson.sessions > 1 && !lesson.is_worded() => {
             format!("{failure} ({}): {advice}", count(lesson.sessions, "session"))
         }
         _ => lesson.text.clone(),

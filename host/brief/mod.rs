@@ -9,6 +9,7 @@ pub mod index;
 pub mod lesson_list;
 pub mod lessons;
 pub mod listing;
+pub mod note_request;
 pub mod recap;
 pub mod record;
 mod selection;

@@ -94,6 +94,7 @@ impl Catalog {
     pub fn load_with_model(&self, name: &str, model: Completer) -> Result<Guest> {
         let mut terms = self.terms(name, false);
         terms.settings.push(("language".into(), self.settings.llm.language.clone()));
+        terms.settings.extend(self.settings.llm.context().map(|tokens| ("context_tokens".into(), tokens.to_string())));
         self.load_on(name, Terms { model: Some(model), ..terms })
     }
 

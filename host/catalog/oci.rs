@@ -3,7 +3,7 @@
 
 use super::source::{Fetched, LARGEST, LARGEST_SIGNATURE, read_at_most};
 use crate::base::sha256;
-use crate::net::{self, Net, Request, Response};
+use crate::net::{Net, Request, Response};
 use anyhow::{Context, Result, ensure};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::Value;
@@ -77,7 +77,7 @@ impl Reference {
     fn url(&self, kind: &str, name: &str) -> Result<Url> {
         let host = if self.host == "docker.io" { "registry-1.docker.io" } else { &self.host };
         let with = |scheme: &str| Url::parse(&format!("{scheme}://{host}/v2/{}/{kind}/{name}", self.repository));
-        Ok(with(if net::is_loopback(&with("http")?) { "http" } else { "https" })?)
+        Ok(with(if crate::base::is_loopback(&with("http")?) { "http" } else { "https" })?)
     }
 
     /// The `Authorization` header that a registry's challenge asks for.
@@ -89,7 +89,7 @@ impl Reference {
         };
         let mut url = Url::parse(realm)?;
         ensure!(
-            url.scheme() == "https" || net::is_loopback(&url) && self.url("", "")?.scheme() == "http",
+            url.scheme() == "https" || crate::base::is_loopback(&url) && self.url("", "")?.scheme() == "http",
             "the registry's token service is not HTTPS"
         );
         url.query_pairs_mut().extend_pairs(parameter(challenge, "service").map(|service| ("service", service)));

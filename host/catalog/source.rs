@@ -61,7 +61,7 @@ impl Source {
             Some(("oci", reference)) => Reference::parse(reference).map(Source::Registry),
             Some(_) => {
                 let url = Url::parse(text).context("the URL is malformed")?;
-                let is_secure = url.scheme() == "https" || url.scheme() == "http" && net::is_loopback(&url);
+                let is_secure = url.scheme() == "https" || url.scheme() == "http" && crate::base::is_loopback(&url);
                 ensure!(
                     is_secure,
                     "{} is not HTTPS\nhint: use https://, or download it and add the file",

@@ -53,8 +53,8 @@ pub fn run(scope: &Scope, Lessons { action, all, markdown }: Lessons) -> Result<
     }
     let (_, store) = scope.open()?;
     let place = (!scope.options.all_projects).then(|| scope.place(&store)).transpose()?;
-    let mut found =
-        lesson_list::of(&store, scope.request(&store, &Criteria::default())?.filter.project, place.as_ref())?;
+    let project = scope.request(&store, &Criteria::default())?.filter.project;
+    let mut found = lesson_list::of(&store, &mut scope.checker(&store), project, place.as_ref())?;
     found.retain(|lesson| all || lesson.active);
     if scope.options.json {
         return output::json(&found);

@@ -6,7 +6,7 @@ use crate::base::text::{count, printable};
 use crate::project::Place;
 use crate::setup::doctor::{self, Health};
 use crate::setup::status::Status;
-use crate::store::{Injected, Store};
+use crate::store::{Injected, NoteUse, Store};
 use anstyle::AnsiColor;
 use anyhow::{Result, ensure};
 
@@ -39,6 +39,12 @@ pub fn status(scope: &Scope) -> Result<()> {
         format!("{tokens} tokens in {days} days: {indexes} at session starts, {}", count(hints as usize, "hint")),
     ));
     lines.push(("Then read", format!("{records_read} of the {} offered", count(records_offered as usize, "record"))));
+    let NoteUse { turns_with_note, tokens_asking, tokens_written } = status.notes.so_far;
+    let notes = format!(
+        "{} had one; {tokens_asking} tokens to ask, and about {tokens_written} written",
+        count(turns_with_note, "turn")
+    );
+    lines.extend((status.notes.by_agent || turns_with_note > 0).then_some(("Agent's notes", notes)));
     let llm = &status.llm;
     let meter = format!(
         "{} of {} tokens today, in {}; {} waiting",

@@ -85,10 +85,7 @@ impl Scope {
             return Ok(());
         }
         ensure!(std::io::stdin().is_terminal(), "{question}\nhint: there is no terminal to answer on; pass --yes");
-        write!(std::io::stderr(), "{question} [y/N] ")?;
-        let mut answer = String::new();
-        std::io::stdin().read_line(&mut answer)?;
-        ensure!(["y", "yes"].contains(&answer.trim().to_lowercase().as_str()), "nothing was done");
+        ensure!(is_agreed(question)?, "nothing was done");
         Ok(())
     }
 
@@ -97,6 +94,14 @@ impl Scope {
         let wider = if self.options.all_projects { "" } else { " in this project; --all-projects looks in the others" };
         super::output::remark(&format!("{what}{wider}."));
     }
+}
+
+/// Asks on the terminal. Anything but a yes is a no.
+pub fn is_agreed(question: &str) -> Result<bool> {
+    write!(std::io::stderr(), "{question} [y/N] ")?;
+    let mut answer = String::new();
+    std::io::stdin().read_line(&mut answer)?;
+    Ok(["y", "yes"].contains(&answer.trim().to_lowercase().as_str()))
 }
 
 /// Ids are shown as `#41`, and may be given back that way.

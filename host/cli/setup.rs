@@ -1,17 +1,38 @@
 //! `install`, `uninstall` and `demo`.
 
 use super::output::{DIM, say, styled};
-use super::scope::Scope;
+use super::scope::{self, Scope};
 use crate::agent::claude::demo;
+use crate::control::configure;
 use crate::settings::Settings;
 use crate::setup::install;
 use anyhow::{Context, Result};
+use std::io::IsTerminal;
+
+/// Asked once. `--yes` is for confirmations, and agrees to no cost.
+fn offer_notes(scope: &Scope) -> Result<()> {
+    const OFFERED: &str = "notes-offered";
+    let (settings, store) = scope.open()?;
+    let can_ask = std::io::stdin().is_terminal() && std::io::stderr().is_terminal() && !scope.options.yes;
+    if !can_ask || settings.notes.by_agent || !store.property(OFFERED)?.is_empty() {
+        return Ok(());
+    }
+    let question = "Have the agent end its replies with a one-line note? It makes better titles and lessons, and costs\n\
+        80 tokens a session and about 30 a turn.";
+    if scope::is_agreed(question)? {
+        configure::set(&scope.home, "notes.by_agent", "true")?;
+    } else {
+        say("`daybook config set notes.by_agent true` turns that on later.")?;
+    }
+    store.set_property(OFFERED, "yes")
+}
 
 pub fn install(scope: &Scope, import: bool) -> Result<()> {
     Settings::load(&scope.home)?;
     let (program, notes) = install::install(&scope.home)?;
     say(format!("Installed {} and its Claude Code plugin.", program.display()))?;
     notes.into_iter().try_for_each(say)?;
+    offer_notes(scope)?;
     if import {
         super::ingest::transcripts(scope, None)
             .context("Daybook is installed, but past sessions were not all imported")?;

@@ -155,9 +155,9 @@ fn records<'a>(store: &Store, ids: &[RecordId]) -> Result<Requests<'a>> {
     for &id in ids {
         let target = record::find(store, id)?;
         if let Some(Learned { lesson, .. }) = store.lessons().get(id)? {
-            // What was counted is no text of the user's, so its calls stay.
-            let is_said = lesson.kind.is_said();
-            for event in lesson.events.into_iter().filter(|_| is_said).chain(lesson.orders) {
+            // What was counted is nobody's text, so its calls stay.
+            let is_worded = lesson.is_worded();
+            for event in lesson.events.into_iter().filter(|_| is_worded).chain(lesson.orders) {
                 requests.entry(store.events().session_of(event)?).or_default().events.insert(event);
             }
             continue;
@@ -243,7 +243,7 @@ pub fn plan(home: &Home, settings: &Settings, store: &Store, target: &Target) ->
     drop(snapshot);
     let mut plan = Plan::of((home, settings, store), plans, phrase)?;
     for &id in if let Target::Records(ids) = target { &ids[..] } else { &[] } {
-        let is_counted = |it: &Learned| !it.lesson.kind.is_said();
+        let is_counted = |it: &Learned| !it.lesson.is_worded();
         if let Some(learned) = store.lessons().get(id)?.filter(is_counted) {
             plan.lessons.retain(|(row, _)| row.id != id);
             plan.lessons.push((store.memories().row(id)?, true));

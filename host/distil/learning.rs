@@ -6,13 +6,17 @@ use crate::base::home::Home;
 use crate::base::text::{clip, one_line};
 use crate::domain::content::{Content, Key, Raw};
 use crate::domain::event::{EventKind, Origin, Speaker};
+use crate::domain::ids::EventId;
 use crate::domain::lesson::{Clue, ClueKind, Mark, Marks};
+use crate::domain::memory::Memory;
 use crate::sandbox::RawClue;
 use crate::scrub::Scrubbed;
 use crate::settings::Settings;
-use crate::store::{Chores, Event, Lessons, Session, Store};
+use crate::store::{Amendment, Chores, Event, Lessons, Session, Store};
 use anyhow::Result;
 use std::collections::BTreeMap;
+
+type Proposals = BTreeMap<EventId, String>;
 
 const COLUMNS: usize = 320;
 const MOST_CLUES: usize = 2000;
@@ -31,20 +35,31 @@ fn clue(session: &Session, event: &Event, kind: ClueKind, key: String, text: &st
     }
 }
 
+fn is_agents_reply(event: &Event) -> bool {
+    event.header.kind == EventKind::Reply && event.header.speaker == Speaker::Assistant
+}
+
 fn said_key(text: &str) -> String {
     digest(["said", &one_line(text).to_lowercase()])
 }
 
-/// Whatever a component says, a rule comes only from where the user speaks, and a command only from a call.
+/// Whatever a component says, the user's rule comes only from where the user speaks, and a command only from a call.
 fn checked(session: &Session, events: &[Event], found: RawClue) -> Option<Clue> {
     let (kind, event) = (ClueKind::from_word(&found.kind)?, &events[found.event]);
     let content = &event.content;
     let is_typed = event.header.kind.is_request() && content.get(Key::Origin) != Origin::Machine.word();
     let is_answer = content.has(Key::Answers) || !crate::agent::reason_for_refusing(content).is_empty();
     let is_answer = is_answer || kind == ClueKind::Decision && !crate::agent::approved_plan(content).is_empty();
-    let (key, speaker) = match () {
+    let is_agents = is_agents_reply(event);
+    let (key, speaker) = match kind {
         _ if kind.is_said() && (is_typed || is_answer) => (said_key(&found.text), Speaker::User),
         _ if kind.is_counted() && content.has(Key::Command) => (digest(["counted", &found.key]), Speaker::Tool),
+        ClueKind::Rule | ClueKind::Decision if is_agents => {
+            (digest(["noted", &said_key(&found.text)]), Speaker::Assistant)
+        }
+        ClueKind::Pitfall | ClueKind::Note if is_agents => {
+            (digest(["noted", kind.word(), &found.key]), Speaker::Assistant)
+        }
         _ => return None,
     };
     let known = found.extras.into_iter().filter(|(name, _)| Mark::from_word(name).is_some());
@@ -75,13 +90,30 @@ fn branches(session: &Session, events: &[Event]) -> Vec<Clue> {
     last.into_iter().map(on_branch).collect()
 }
 
-pub fn clues(components: &Components, session: &Session, events: &[Event]) -> Result<Vec<Scrubbed<Clue>>> {
+/// What a model provider drew from these observations, by the last reply in each.
+pub fn proposals(memories: &[Memory], amendments: &[Amendment], events: &[Event]) -> Proposals {
+    let proposing = amendments.iter().filter(|amendment| amendment.content.has(Key::Proposed));
+    let placed = proposing.filter_map(|amendment| {
+        let memory = memories.iter().find(|it| it.events.contains(&amendment.event) && amendment.covers(it))?;
+        let reply = events.iter().rfind(|event| is_agents_reply(event) && memory.events.contains(&event.id))?;
+        Some((reply.id, amendment.content.get(Key::Proposed).to_owned()))
+    });
+    placed.collect()
+}
+
+pub fn clues(
+    components: &Components,
+    session: &Session,
+    events: &[Event],
+    proposals: &Proposals,
+) -> Result<Vec<Scrubbed<Clue>>> {
     // Events from before `root` was kept have only the project's to go by.
     let rooted = |Event { content, .. }: &Event| {
         let lacks_root = content.has(Key::Command) && !content.has(Key::Root);
         if lacks_root { (**content).clone().with(Key::Root, &session.place.root) } else { (**content).clone() }
     };
-    let contents: Vec<Content> = events.iter().map(rooted).collect();
+    let shown = |event: &Event| rooted(event).with(Key::Proposed, proposals.get(&event.id).map_or("", String::as_str));
+    let contents: Vec<Content> = events.iter().map(shown).collect();
     let parts: Vec<_> = events.iter().map(|event| &event.header).zip(&contents).collect();
     let found = if parts.is_empty() { Vec::new() } else { components.find_clues(&session.place, &parts)? };
     let mut clues: Vec<Clue> =
@@ -103,7 +135,8 @@ pub fn catch_up(home: &Home, settings: &Settings, store: &Store) -> Result<()> {
         let (project, mut is_done) = (store.projects().settle(&session.place)?.id, true);
         for span in chapters::of(&store.events().outline(session.id)?) {
             let events = store.events().between(session.id, span.start, span.end)?;
-            is_done &= store.lessons().add_clues(project, &session, &span, &clues(&components, &session, &events)?)?;
+            let found = clues(&components, &session, &events, &Proposals::new())?;
+            is_done &= store.lessons().add_clues(project, &session, &span, &found)?;
         }
         if is_done {
             store.upkeep().clear_chores(session.id, Chores::LEARN)?;

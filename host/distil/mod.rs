@@ -45,6 +45,7 @@ pub fn session(store: &Store, components: &Components, session: &Session) -> Res
         let mut memories: Vec<Memory> = stated.iter().map(derive::stated).collect();
         memories.extend(observations(components, &session.place, &settled, &happened, untold)?);
         derive::amend(&mut memories, &amendments);
+        let proposals = learning::proposals(&memories, &amendments, &events);
         let mut others = derive::exchanges(&happened, slots);
         if span.end == i64::MAX && !untold.is_empty() {
             let earlier = store.memories().observations_before(session.id, span.start)?;
@@ -57,7 +58,7 @@ pub fn session(store: &Store, components: &Components, session: &Session) -> Res
         derive::amend(&mut others, &amendments);
         memories.extend(others);
         let memories = components.scrubbers.scrub(memories.into_iter().map(Raw).collect())?;
-        let clues = learning::clues(components, session, &events)?;
+        let clues = learning::clues(components, session, &events, &proposals)?;
         if !store.memories().replace(session, project.id, span, &events, &memories, &clues)? {
             return Ok(false);
         }

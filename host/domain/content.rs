@@ -46,6 +46,8 @@ worded! {
         /// The lesson that an order is about, and the order.
         Lesson = "lesson",
         Order = "order",
+        /// The lessons that a model provider drew from an observation: a line for each, with its kind before a tab.
+        Proposed = "proposed",
         Draft = "draft",
         Record = "record",
         Kind = "kind",

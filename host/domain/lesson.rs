@@ -31,7 +31,7 @@ impl LessonKind {
 }
 
 worded! {
-    /// `wit/learner` describes those up to `Worked`. The host makes the rest.
+    /// `wit/learner` describes those up to `Note`. The host makes the rest.
     ClueKind {
         Rule = "rule",
         Decision = "decision",
@@ -41,6 +41,8 @@ worded! {
         Broken = "broken",
         Pitfall = "pitfall",
         Worked = "worked",
+        /// A line with which the agent closed a reply. It is only counted.
+        Note = "note",
         /// The session worked on a branch.
         Branch = "branch",
         Pin = "pin",
@@ -54,6 +56,10 @@ worded! {
 impl ClueKind {
     pub fn is_said(self) -> bool {
         matches!(self, Self::Rule | Self::Decision | Self::Correction | Self::Reversal)
+    }
+
+    pub fn bears_on_lessons(self) -> bool {
+        !matches!(self, Self::Branch | Self::Note)
     }
 
     pub fn is_counted(self) -> bool {
@@ -132,4 +138,11 @@ pub struct Lesson {
     /// The user's orders about it.
     pub orders: Vec<EventId>,
     pub marks: Marks,
+}
+
+impl Lesson {
+    /// Its text is somebody's words. Any other was put together from calls.
+    pub fn is_worded(&self) -> bool {
+        self.kind.is_said() || self.marks.has(Mark::Subject)
+    }
 }

@@ -86,6 +86,9 @@ worded! {
         Kind = "kind",
         Type = "type",
         Concept = "concept",
+        Pitfall = "pitfall",
+        Decision = "decision",
+        Rule = "rule",
         Corrected = "corrected",
     }
 }

@@ -15,7 +15,7 @@ use crate::base::digest;
 use crate::base::home::Home;
 use crate::base::lock::{Job, Lock};
 use crate::base::text::{clip, tokens};
-use crate::brief::{Index, Occasion, briefing, fence};
+use crate::brief::{Index, Occasion, briefing, fence, note_request};
 use crate::domain::content::{Content, Raw};
 use crate::project::{Git, Place};
 use crate::scrub::{Scrubbed, Scrubbers};
@@ -138,11 +138,13 @@ impl<'a> Output<'a> {
         Ok(true)
     }
 
-    /// Exactly what a new session would be told.
-    pub fn briefing(&self, store: &Store, place: &Place, folder: Option<&Path>) -> Result<Option<Index>> {
+    /// Exactly what a new session would be told, if somebody attends it.
+    pub fn briefing(&self, store: &Store, place: &Place, folder: Option<&Path>) -> Result<Option<String>> {
         let in_force = self.settings.for_project(&place.tree)?.settings;
         let index = briefing::prepare(self.home, &in_force, store, place, Occasion { folder, ..Occasion::default() })?;
-        self.with_foreign_notes(store, index, in_force.on_start != OnStart::Off)
+        let index = self.with_foreign_notes(store, index, in_force.on_start != OnStart::Off)?;
+        let request = note_request::is_wanted(self.home, &in_force, place)?.then_some(note_request::REQUEST);
+        Ok(note_request::after(index.map(|index| index.text), request))
     }
 
     /// The index, followed by such notes if they are wanted and the client would take both.

@@ -4,7 +4,7 @@ use crate::agent::MOST_UNITS;
 use crate::agent::{self, HookEvent, Reply, Start};
 use crate::base::home::Home;
 use crate::base::{clock, trouble};
-use crate::brief::{Index, Occasion, briefing, index, working_state};
+use crate::brief::{Index, Occasion, briefing, index, note_request, working_state};
 use crate::capture::pauses::Pauses;
 use crate::distil::{landing, queue, retention};
 use crate::domain::ids::SessionName;
@@ -34,6 +34,26 @@ impl Opening {
             unsaved: None,
         })
     }
+
+    /// What it is told about notes of its own. A compaction loses the request, and a resume keeps it.
+    fn about_notes(
+        &self,
+        home: &Home,
+        settings: &Settings,
+        store: &Store,
+        place: &Place,
+    ) -> Result<Option<&'static str>> {
+        let is_attended = agent::DEFAULT.is_attended() && !agent::is_in_ci();
+        let is_wanted = is_attended && note_request::is_wanted(home, settings, place)?;
+        let was_asked = self.start == Start::Continued && store.activity().was_asked_for_notes(&self.session)?;
+        if is_wanted && !was_asked {
+            store.activity().note_request(&self.session, note_request::REQUEST);
+            return Ok(Some(note_request::REQUEST));
+        }
+        // A fork has the request too, under another session's name.
+        let may_have_request = was_asked || self.start == Start::Continued && settings.notes.by_agent;
+        Ok((may_have_request && !is_attended).then_some(note_request::WITHDRAWAL))
+    }
 }
 
 pub fn answer(home: &Home, event: &Opening) -> Reply {
@@ -57,9 +77,10 @@ pub fn unchecked(home: &Home, event: &Opening) -> Result<Option<String>> {
     let (user_settings, place) = (Settings::load(home)?, Place::of(&event.project_folder));
     let settings = user_settings.for_project(&place.tree)?.settings;
     let Some(occasion) = event.occasion().filter(|_| briefing::is_told(&settings, &place)) else { return Ok(None) };
-    let index = index::build(home, &Store::open(home)?, &place, &settings, occasion)?;
+    let store = Store::open(home)?;
+    let index = index::build(home, &store, &place, &settings, occasion)?;
     queue::process_later(home, &user_settings);
-    Ok(index.map(|index| index.text))
+    Ok(note_request::after(index.map(|index| index.text), event.about_notes(home, &settings, &store, &place)?))
 }
 
 fn prepare(home: &Home, event: &Opening, notices: &mut Vec<String>) -> Result<Option<String>> {
@@ -109,9 +130,11 @@ fn prepare(home: &Home, event: &Opening, notices: &mut Vec<String>) -> Result<Op
         (Some(text), _) => Some(Index { text, ids: Vec::new() }),
         (None, index) => index,
     };
-    let Some(index) = index else { return Ok(None) };
-    store.activity().note_injection(&event.session, "index", None, crate::base::text::tokens(&index.text), &index.ids);
-    Ok(Some(index.text))
+    if let Some(Index { text, ids }) = &index {
+        store.activity().note_injection(&event.session, "index", None, crate::base::text::tokens(text), ids);
+    }
+    let request = event.about_notes(home, &in_force.settings, &store, &place)?;
+    Ok(note_request::after(index.map(|index| index.text), request))
 }
 
 pub fn for_subagent(home: &Home, settings: &Settings, event: &HookEvent) -> Result<Option<String>> {

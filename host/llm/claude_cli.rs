@@ -9,7 +9,7 @@ use std::io::{Read, Write};
 use std::process::Stdio;
 use std::time::Duration;
 
-pub fn ask(net: &Net, llm: &LlmSettings, question: &Question) -> Result<Answer, Failure> {
+pub(super) fn ask(net: &Net, llm: &LlmSettings, question: &Question) -> Result<Answer, Failure> {
     let client = Client::find().map_err(|_| Failure::lasting("there is no `claude` on PATH"))?;
     let folder = tempfile::tempdir().map_err(Failure::passing)?;
     // Input that begins with a slash would be run as one of the client's commands.
@@ -43,7 +43,10 @@ pub fn ask(net: &Net, llm: &LlmSettings, question: &Question) -> Result<Answer, 
         _ if reply["is_error"] != true => Ok(Answer {
             text: reply["result"].as_str().unwrap_or_default().into(),
             tokens: total(&reply["usage"], &ANTHROPIC_COUNTS),
+            is_cut_off: reply["stop_reason"] == "max_tokens",
+            thought: None,
         }),
+        Some(status @ (400 | 403 | 413)) => Err(Failure::refused(format!("`claude -p` was refused (status {status})"))),
         Some(429 | 500..) => Err(Failure::passing("`claude` is at its limit, or its service is busy")),
         _ => Err(Failure::lasting("`claude -p` failed; is it logged in, and does it know llm.model?")),
     }

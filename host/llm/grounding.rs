@@ -1,6 +1,9 @@
 //! Keeps of a model's observation only what its events support.
 
+use crate::base::text::one_line;
+use crate::domain::call::Outcome;
 use crate::domain::content::{Content, Key};
+use crate::domain::event::{EventKind, Speaker};
 use crate::domain::memory::{Extra, Kind};
 use crate::sandbox::Draft;
 use crate::store::Event;
@@ -8,6 +11,8 @@ use crate::words::{self, Shape};
 use std::collections::HashSet;
 
 const TYPES: [&str; 6] = ["bugfix", "feature", "refactor", "discovery", "decision", "change"];
+/// Of each kind, for one observation.
+const MOST_LESSONS: usize = 2;
 
 pub struct Ground {
     terms: HashSet<String>,
@@ -16,8 +21,8 @@ pub struct Ground {
 }
 
 impl Ground {
-    pub fn of(events: &[Event], is_translated: bool) -> Self {
-        let values = events.iter().flat_map(|event| event.content.values());
+    pub fn of<'a>(events: impl IntoIterator<Item = &'a Event>, is_translated: bool) -> Self {
+        let values = events.into_iter().flat_map(|event| event.content.values());
         let texts = values.filter(|&(key, _)| key != Some(Key::Lines)).map(|(_, text)| text);
         Ground { terms: texts.flat_map(words::split).map(|word| word.term).collect(), is_translated }
     }
@@ -81,4 +86,22 @@ impl Ground {
         content.set(Key::Speaker, "assistant");
         content
     }
+}
+
+/// The lessons that it proposes, each with its kind before a tab. What a page or a file merely says supports none.
+pub fn lessons(draft: &Draft, events: &[Event], is_translated: bool) -> String {
+    let has_failed = |event: &Event| event.content.outcome() == Some(Outcome::Error);
+    let is_said = |event: &Event| {
+        event.header.kind.is_request()
+            || event.header.kind == EventKind::Reply && event.header.speaker == Speaker::Assistant
+    };
+    let mut ground = Ground::of(events.iter().filter(|event| is_said(event) || has_failed(event)), is_translated);
+    let done =
+        events.iter().flat_map(|event| [Key::Command, Key::Path, Key::Answers].map(|key| event.content.get(key)));
+    ground.terms.extend(done.flat_map(words::split).map(|word| word.term));
+    let proposed = [Extra::Pitfall, Extra::Decision, Extra::Rule]
+        .into_iter()
+        .flat_map(|kind| draft.details.extra(kind).take(MOST_LESSONS).map(move |text| (kind, one_line(text))));
+    let supported = proposed.filter(|(_, text)| ground.supports(text, 0.6));
+    supported.map(|(kind, text)| format!("{}\t{text}", kind.word())).collect::<Vec<_>>().join("\n")
 }

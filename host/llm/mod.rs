@@ -6,48 +6,105 @@
 mod claude_cli;
 pub mod client;
 mod grounding;
-mod http;
+pub mod meter;
+mod reply;
+mod request;
 pub mod upgrade;
 
+use crate::base::text::tokens;
 use crate::domain::content::Content;
 use crate::scrub::Scrubbed;
-pub use http::key_route;
+pub use request::key_route;
+use serde::{Deserialize, Serialize};
 use std::time::Duration;
 
 /// Set for a `claude` that Daybook runs, whose hooks, if any run, must do nothing.
 pub const NESTED: &str = "DAYBOOK_MODEL_CALL";
 
-pub struct Question {
+struct Question {
     system: Scrubbed<Content>,
     prompt: Scrubbed<Content>,
     max_tokens: u32,
 }
 
-pub struct Answer {
+impl Question {
+    fn tokens(&self) -> u64 {
+        (tokens(&self.system.text) + tokens(&self.prompt.text)) as u64
+    }
+}
+
+/// What is done about a model that thinks before it answers, which counts against its limit.
+#[derive(Clone, Copy, Default, PartialEq, Deserialize, Serialize)]
+enum Thinking {
+    /// It has not run out yet. A model that does not think refuses the switches below.
+    #[default]
+    LeftAlone,
+    GivenRoom,
+    Low,
+    Off,
+}
+
+impl Thinking {
+    /// In tokens, beyond those of the answer.
+    fn room(self) -> u32 {
+        if self == Thinking::LeftAlone { 4000 } else { 16_000 }
+    }
+}
+
+/// What one request may spend.
+#[derive(Clone, Copy)]
+struct Allowance {
+    tokens: u32,
+    thinking: Thinking,
+}
+
+struct Answer {
     /// Empty if the model declined.
     text: String,
     /// In and out together, if the provider says.
     tokens: Option<u64>,
+    is_cut_off: bool,
+    /// Set if it thought first, to what this provider lets one do about that.
+    thought: Option<Thinking>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Fault {
+    /// Trying again soon may help.
+    Passing,
+    /// No request will do better, until the settings or the account change.
+    Lasting,
+    /// The provider refused it, and its status does not say whether it would take another.
+    Refused,
+    /// Only this request is at fault.
+    OfRequest,
 }
 
 /// It never quotes the provider, whose words could hold the key or the text.
 #[derive(Clone)]
 pub struct Failure {
     pub cause: String,
-    /// Trying again soon may help.
-    is_passing: bool,
+    fault: Fault,
     retry_after: Option<Duration>,
     /// The provider may have done the work, and charged for it.
     may_have_cost: bool,
 }
 
 impl Failure {
+    fn of(fault: Fault, cause: impl ToString) -> Self {
+        Failure { cause: cause.to_string(), fault, retry_after: None, may_have_cost: false }
+    }
+
     fn lasting(cause: impl ToString) -> Self {
-        Failure { cause: cause.to_string(), is_passing: false, retry_after: None, may_have_cost: false }
+        Failure::of(Fault::Lasting, cause)
     }
 
     fn passing(cause: impl ToString) -> Self {
-        Failure { is_passing: true, ..Failure::lasting(cause) }
+        Failure::of(Fault::Passing, cause)
+    }
+
+    fn refused(cause: impl ToString) -> Self {
+        Failure::of(Fault::Refused, cause)
     }
 
     fn unanswered(cause: impl ToString) -> Self {

@@ -1,8 +1,8 @@
 //! Has the model summarizer rewrite the observations of the sessions that wait for it.
 
-use super::Failure;
 use super::client::Client;
-use super::grounding::Ground;
+use super::grounding::{self, Ground};
+use super::{Failure, Fault};
 use crate::base::home::Home;
 use crate::base::lock::{Job, Lock};
 use crate::base::{clock, trouble};
@@ -22,6 +22,8 @@ use std::time::Duration;
 
 const AREA: &str = "model";
 const DRAFTS_PER_CALL: usize = 6;
+/// With less of a model's context than this, too little of a draft would be left.
+const CONTEXT_PER_DRAFT: usize = 2048;
 const RETRY: &str = "model-retry";
 const MINUTE: i64 = 60_000;
 /// About what one call sends and gets back at most, and what a draft adds to a smaller one.
@@ -78,6 +80,7 @@ pub fn request(store: &Store, sessions: &[SessionId]) -> Result<()> {
 struct Upgrader<'a> {
     home: &'a Home,
     name: &'a str,
+    session: &'a str,
     settings: &'a Settings,
     store: &'a Store,
     scrubbers: Scrubbers,
@@ -86,22 +89,28 @@ struct Upgrader<'a> {
 }
 
 impl Upgrader<'_> {
-    /// An error if the provider failed. A useless reply is `None`: asking again would only cost again.
+    /// An error if the provider failed. A useless reply or a request that it will not take is `None`:
+    /// asking again would only cost again, and hold up every other session.
     fn outcome<T>(&self, answer: Result<T>) -> Result<Option<T>, Failure> {
         let failure = self.failure.lock().unwrap_or_else(PoisonError::into_inner).take();
-        if let Err(error) = &answer {
+        if answer.is_err() {
             // The cause is far more often the reply than the component that read it.
             trouble::absolve(self.home, self.name);
-            if failure.is_none() {
-                let hint = "The offline observations stand; `daybook rewrite` asks again.";
-                trouble::report(
-                    self.home,
-                    "reply",
-                    &format!("The model's reply could not be used ({error:#}). {hint}"),
-                );
-            }
         }
-        failure.map_or(Ok(answer.ok()), Err)
+        let what = match (failure, answer) {
+            (Some(failure), _) if failure.fault != Fault::OfRequest => return Err(failure),
+            (Some(failure), _) => {
+                format!("Work of session {} was set aside for the model provider: {}", self.session, failure.cause)
+            }
+            (None, Err(error)) => format!("The model's reply could not be used ({error:#})"),
+            (None, Ok(answer)) => return Ok(Some(answer)),
+        };
+        trouble::report(
+            self.home,
+            "reply",
+            &format!("{what}. The offline observations stand; `daybook rewrite` asks again."),
+        );
+        Ok(None)
     }
 
     fn keep(&self, target: &Stored, mut content: Content) -> Result<()> {
@@ -136,12 +145,14 @@ impl Upgrader<'_> {
             Err(failure) => return Ok(Err(failure)),
         };
         for (number, (draft, events)) in drafts.iter().zip(&events).enumerate() {
-            let ground = Ground::of(events, !self.settings.llm.language.is_empty());
+            let is_translated = !self.settings.llm.language.is_empty();
+            let ground = Ground::of(events, is_translated);
             let own = written.iter().find(|written| marked[written.events[0]].0 == number);
-            self.keep(
-                draft,
-                own.map(|written| ground.rewrite(written, &draft.memory.details.narrative)).unwrap_or_default(),
-            )?;
+            let mut content = own.map(|it| ground.rewrite(it, &draft.memory.details.narrative)).unwrap_or_default();
+            if let Some(written) = own.filter(|_| content.has(Key::Title)) {
+                content.set(Key::Proposed, grounding::lessons(written, events, is_translated));
+            }
+            self.keep(draft, content)?;
         }
         Ok(Ok(()))
     }
@@ -187,8 +198,9 @@ impl Upgrader<'_> {
     }
 
     fn session(&self, chores: &Chores) -> Result<Result<(), Failure>> {
-        for drafts in
-            drafts(self.store, chores.session, &self.store.amendments().of(chores.session)?)?.chunks(DRAFTS_PER_CALL)
+        let fitting = |context: usize| (context / CONTEXT_PER_DRAFT).clamp(1, DRAFTS_PER_CALL);
+        let at_once = self.settings.llm.context().map_or(DRAFTS_PER_CALL, fitting);
+        for drafts in drafts(self.store, chores.session, &self.store.amendments().of(chores.session)?)?.chunks(at_once)
         {
             if let Err(failure) = self.rewrite(drafts)? {
                 return Ok(Err(failure));
@@ -212,7 +224,7 @@ fn work(home: &Home, settings: &Settings, store: &Store, waiting: &[Chores]) -> 
         let noted = failure.clone();
         let complete = move |system, prompt, most| {
             asked
-                .ask(system, prompt, most, u32::MAX)
+                .ask(system, prompt, most)
                 .map_err(|failure| *noted.lock().unwrap_or_else(PoisonError::into_inner) = Some(failure))
                 .ok()
         };
@@ -220,14 +232,15 @@ fn work(home: &Home, settings: &Settings, store: &Store, waiting: &[Chores]) -> 
         let summarizer = Summarizer(
             catalog.load_with_model(name, Completer { complete: Arc::new(complete), patience: client.patience() })?,
         );
+        let scrubbers = Scrubbers::load(&catalog)?;
         store.upkeep().clear_chores(chores.session, chores.bits & Chores::FOR_MODEL)?;
-        let done = Upgrader { home, name, settings, store, scrubbers: Scrubbers::load(&catalog)?, summarizer, failure }
+        let done = Upgrader { home, name, session: &chores.uid, settings, store, scrubbers, summarizer, failure }
             .session(chores);
         if !matches!(done, Ok(Ok(()))) {
             store.upkeep().add_chores(chores.session, chores.bits & Chores::FOR_MODEL)?;
         }
         if let Err(failure) = done? {
-            let backoff = if failure.is_passing { MINUTE << retry.failures.min(6) } else { 60 * MINUTE };
+            let backoff = if failure.fault == Fault::Passing { MINUTE << retry.failures.min(6) } else { 60 * MINUTE };
             let at = clock::now() + failure.retry_after.map_or(backoff, |wait| backoff.max(wait.as_millis() as i64));
             store.set_property(
                 RETRY,

@@ -4,13 +4,13 @@
 #[cfg(feature = "network")]
 mod transport;
 
-use crate::base::audit;
 use crate::base::home::Home;
+use crate::base::{audit, is_loopback};
 use crate::settings::Settings;
 use anyhow::{Context, Result, bail, ensure};
 use std::io::Read;
 use std::time::Duration;
-use url::{Host, Url};
+use url::Url;
 
 const MOST_REDIRECTS: usize = 5;
 /// Enough for a large model on a slow line.
@@ -46,14 +46,6 @@ impl Response {
     pub fn successful(self) -> Result<Self> {
         ensure!(self.status == 200, "the server answered with status {}", self.status);
         Ok(self)
-    }
-}
-
-pub fn is_loopback(url: &Url) -> bool {
-    match url.host() {
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        host => host == Some(Host::Domain("localhost")),
     }
 }
 

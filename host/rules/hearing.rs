@@ -1,4 +1,4 @@
-//! Follows what the user said across sessions: what repeats an earlier rule or decision, and what ends one.
+//! Follows what was said across sessions: what repeats an earlier rule or decision, and what ends one.
 
 use super::counting::lesson_of;
 use crate::domain::event::Speaker;
@@ -75,7 +75,7 @@ impl<'a> Thread<'a> {
         let is_firm = |clue: &&Clue| clue.kind != ClueKind::Correction && !clue.marks.has(Mark::Unsure);
         lesson.is_sure = lesson.sessions > 1 || self.clues.iter().any(is_firm);
         lesson.text.extend(self.was.map(|old| format!(" (was: {})", old.text)));
-        lesson.ended = self.ended_by.map(|_| "the user said otherwise".into());
+        lesson.ended = self.ended_by.map(|clue| format!("the {} said otherwise", clue.speaker.word()));
         (self.clues[self.clues.len() - 1].key.clone(), lesson)
     }
 }
@@ -117,6 +117,15 @@ pub fn heard(clues: &[Clue]) -> Vec<(String, Lesson)> {
                 |old: &Thread| new.contradicts(old) && (is_firm || new.is_negative && new.subject == old.subject);
             let earlier = threads.iter_mut().filter(|old| old.ended_by.is_none() && old.clues[0].event != clue.event);
             earlier.filter(|old| ends(old)).for_each(|old| old.ended_by = Some(clue));
+        } else {
+            // The agent can take back its own word, and never the user's.
+            for old in threads.iter_mut().filter(|old| old.ended_by.is_none() && old.clues[0].event != clue.event) {
+                match old.clues[0].speaker {
+                    _ if !new.contradicts(old) => {}
+                    Speaker::User => new.ended_by = Some(old.clues[0]),
+                    _ => old.ended_by = Some(clue),
+                }
+            }
         }
         let is_repeated = |old: &&mut Thread| {
             let says_same = old.ended_by.is_none() && new.is_about(old) && new.is_negative == old.is_negative;

@@ -103,7 +103,7 @@ pub fn sessions(call: &mut Call) -> Result<Value> {
 
 pub fn lessons(call: &mut Call) -> Result<Value> {
     let (project, place) = (call.request()?.filter.project, call.place()?);
-    Ok(json!(crate::brief::lesson_list::of(&call.store, project, place.as_ref())?))
+    Ok(json!(crate::brief::lesson_list::of(&call.store, &mut call.checker(), project, place.as_ref())?))
 }
 
 pub fn underway(call: &mut Call) -> Result<Value> {
@@ -144,8 +144,7 @@ pub fn preview(call: &mut Call) -> Result<Value> {
     let place = call.place()?.context("project is required")?;
     let context = Output::at(&call.app.home, &call.settings, &place.tree)
         .briefing(&call.store, &place, None)?
-        .unwrap_or_default()
-        .text;
+        .unwrap_or_default();
     Ok(json!({ "tokens": tokens(&context), "context": context }))
 }
 

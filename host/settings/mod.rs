@@ -17,8 +17,8 @@ use crate::base::watchdog;
 use anyhow::{Context, Result, anyhow};
 pub use folders::Folders;
 pub use layout::Layout;
-use optional::EndlessSettings;
 pub use optional::{Channel, LlmSettings, Provider};
+use optional::{EndlessSettings, NoteSettings};
 use policy::Policy;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -35,6 +35,7 @@ pub struct Settings {
     pub channel: Channel,
     pub context: ContextSettings,
     pub hints: HintSettings,
+    pub notes: NoteSettings,
     pub capture: CaptureSettings,
     pub files: FileSettings,
     pub process: ProcessSettings,

@@ -1,7 +1,9 @@
-//! The settings of what is off until the user turns it on: model providers and the beta channel.
+//! The settings of what is off until the user turns it on: the agent's notes, model providers and the beta channel.
 
 use super::Within;
+use crate::base::is_loopback;
 use serde::{Deserialize, Serialize};
+use url::Url;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[serde(try_from = "String", rename_all = "lowercase")]
@@ -53,6 +55,45 @@ pub struct LlmSettings {
     pub language: String,
     pub daily_tokens: Within<1_000_000_000>,
     pub timeout_seconds: Within<3600>,
+    pub context_tokens: ContextTokens,
+}
+
+/// How much the model reads and writes in one request. 0 leaves that to [`LlmSettings::context`].
+#[derive(Clone, Copy, Default, Deserialize, Serialize)]
+#[serde(try_from = "i64")]
+pub struct ContextTokens(pub usize);
+
+impl TryFrom<i64> for ContextTokens {
+    type Error = &'static str;
+
+    fn try_from(number: i64) -> Result<Self, Self::Error> {
+        let valid = usize::try_from(number).ok().filter(|&number| number == 0 || number >= 2048);
+        valid.map(ContextTokens).ok_or("expected 0, or a number from 2048 up")
+    }
+}
+
+impl LlmSettings {
+    /// Ollama's default. It cuts a longer request without a word, and takes no other size through this API.
+    const LOCAL_CONTEXT: usize = 4096;
+    const OLLAMA_PORT: u16 = 11434;
+
+    /// The tokens that a request and its answer must fit in. `None` for a hosted model, which has room for any.
+    pub fn context(&self) -> Option<usize> {
+        let is_local = |url: Url| is_loopback(&url) || url.port() == Some(Self::OLLAMA_PORT);
+        match self.context_tokens.0 {
+            0 if self.provider == Provider::OpenAi && Url::parse(self.base_url.trim()).is_ok_and(is_local) => {
+                Some(Self::LOCAL_CONTEXT)
+            }
+            0 => None,
+            tokens => Some(tokens),
+        }
+    }
+}
+
+#[derive(Clone, Default, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct NoteSettings {
+    pub by_agent: bool,
 }
 
 /// Whatever shows settings shows only whether there is a key.
@@ -71,6 +112,7 @@ impl Default for LlmSettings {
             language,
             daily_tokens: Within(200_000),
             timeout_seconds: Within(120),
+            context_tokens: ContextTokens::default(),
         }
     }
 }

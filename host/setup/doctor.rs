@@ -169,9 +169,15 @@ fn search(home: &Home, settings: &Settings) -> Result<String> {
 }
 
 fn model(home: &Home, settings: &Settings) -> Result<String> {
-    let answer =
-        crate::llm::client::Client::open(home, settings)?.ask("Answer in one word.".into(), "Ready?".into(), 16, 1);
-    answer.map(|_| "the provider answers".into()).map_err(|failure| anyhow::anyhow!(failure.cause))
+    crate::llm::client::Client::open(home, settings)?.check().map_err(|failure| anyhow::anyhow!(failure.cause))?;
+    let fitting = match (settings.llm.context(), settings.llm.context_tokens.0) {
+        (None, _) => String::new(),
+        (Some(tokens), 0) => format!(
+            "\nrequests are fitted to a context of {tokens} tokens, Ollama's default; if the server has more, set llm.context_tokens"
+        ),
+        (Some(tokens), _) => format!("\nrequests are fitted to a context of {tokens} tokens (llm.context_tokens)"),
+    };
+    Ok(format!("the provider answers{fitting}"))
 }
 
 fn git(place: &Place) -> Result<String> {

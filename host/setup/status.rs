@@ -5,9 +5,9 @@ use crate::base::trouble;
 use crate::capture::pauses::Pauses;
 use crate::catalog::Catalog;
 use crate::files::Output;
-use crate::llm::client::Meter;
+use crate::llm::meter::Meter;
 use crate::settings::{Provider, Settings};
-use crate::store::{Chores, Counts, Injected, Store};
+use crate::store::{Chores, Counts, Injected, NoteUse, Store};
 use anyhow::Result;
 use serde::Serialize;
 
@@ -16,10 +16,18 @@ pub struct Status {
     #[serde(flatten)]
     pub counts: Counts,
     pub injected: Injected,
+    pub notes: Notes,
     pub llm: ModelUse,
     pub paused: Vec<String>,
     pub trouble: Vec<String>,
     pub data_folder: String,
+}
+
+#[derive(Serialize)]
+pub struct Notes {
+    pub by_agent: bool,
+    #[serde(flatten)]
+    pub so_far: NoteUse,
 }
 
 #[derive(Serialize)]
@@ -44,6 +52,7 @@ impl Status {
         Ok(Status {
             counts: store.activity().counts()?,
             injected: store.activity().injected()?,
+            notes: Notes { by_agent: settings.notes.by_agent, so_far: store.activity().note_use()? },
             llm: ModelUse {
                 provider: settings.llm.provider,
                 tokens_today: meter.tokens,

@@ -1,5 +1,6 @@
 //! What sessions were told, and how much of it they went on to read.
 
+use super::notes::REQUEST;
 use super::{Activity, Lead};
 use crate::base::clock::{self, DAY};
 use crate::domain::ids::RecordId;
@@ -22,7 +23,7 @@ pub struct Injected {
 }
 
 impl Activity<'_> {
-    /// `kind` is `index`, or that of a hint. False if the store was busy.
+    /// `kind` is `index`, the request for notes, or that of a hint. False if the store was busy.
     pub fn note_injection(
         &self,
         session: &str,
@@ -74,19 +75,19 @@ impl Activity<'_> {
 
     pub(super) fn drop_old_injections(&self) -> Result<()> {
         let since = [clock::now() - DAYS_COUNTED * DAY];
-        self.run("DELETE FROM injections WHERE at < ?1", since)?;
+        self.run("DELETE FROM injections WHERE at < ?1 AND kind != ?2", (since[0], REQUEST))?;
         self.run("DELETE FROM readings WHERE at < ?1", since).map(drop)
     }
 
     pub fn injected(&self) -> Result<Injected> {
-        let sql = "SELECT count(*) FILTER (WHERE kind = 'index'), count(*) FILTER (WHERE kind != 'index'), coalesce(sum(tokens), 0),
+        let sql = "SELECT count(*) FILTER (WHERE kind = 'index'), count(*) FILTER (WHERE kind NOT IN ('index', ?3)), coalesce(sum(tokens), 0),
                           coalesce(sum(json_array_length(ids)), 0),
                           coalesce(sum((SELECT count(*) FROM json_each(ids) WHERE EXISTS
                               (SELECT 1 FROM readings WHERE memory_id = value
                                AND readings.at BETWEEN told.at AND told.at + ?2))), 0)
                    FROM injections AS told WHERE tokens > 0 AND at >= ?1";
         let (indexes, hints, tokens, records_offered, records_read) =
-            self.db.query_row(sql, [clock::now() - DAYS_COUNTED * DAY, DAY], |row| row.try_into())?;
+            self.db.query_row(sql, (clock::now() - DAYS_COUNTED * DAY, DAY, REQUEST), |row| row.try_into())?;
         Ok(Injected { days: DAYS_COUNTED, indexes, hints, tokens, records_offered, records_read })
     }
 }

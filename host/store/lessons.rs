@@ -4,7 +4,7 @@ use super::passages::ids_of_session;
 use super::{Lessons, from_json};
 use crate::base::text::tokens;
 use crate::domain::ids::{ProjectId, RecordId, SessionId};
-use crate::domain::lesson::{Clue, ClueKind, Lesson};
+use crate::domain::lesson::{Clue, Lesson};
 use crate::domain::memory::{Details, Status};
 use crate::rules::{counting, hearing};
 use anyhow::Result;
@@ -68,6 +68,13 @@ impl Lessons<'_> {
         Ok(ids)
     }
 
+    /// Those that hold the event which gives its text.
+    pub fn observations_behind(&self, lesson: &Lesson) -> Result<Vec<RecordId>> {
+        let sql = "SELECT m.id FROM memories AS m CROSS JOIN json_each(m.events)
+                   WHERE m.session_id = ?1 AND m.record = 'observation' AND value = ?2";
+        self.all(sql, (lesson.session, lesson.events.first()), |row| row.get(0))
+    }
+
     /// The lessons that a project would have without some clues, for those that this changes.
     pub fn without(&self, project: ProjectId, gone: &[&Clue]) -> Result<Vec<(Learned, Option<Lesson>)>> {
         let (mut after, before) = (self.work_out(project, gone, gone)?, self.of(Some(project))?);
@@ -87,7 +94,7 @@ impl Lessons<'_> {
         let kept = |clues: Vec<Clue>| clues.into_iter().filter(|clue| !ignored.contains(&clue)).collect::<Vec<_>>();
         let mut lessons = BTreeMap::new();
         let keys: BTreeSet<&String> =
-            changed.iter().filter(|it| it.kind != ClueKind::Branch && !it.kind.is_said()).map(|it| &it.key).collect();
+            changed.iter().filter(|it| it.kind.bears_on_lessons() && !it.kind.is_said()).map(|it| &it.key).collect();
         for key in keys {
             let mut lesson = counting::counted(&kept(self.counted(project, key)?));
             if let Some(lesson) = lesson.as_mut().filter(|_| ignored.is_empty()) {
@@ -95,7 +102,7 @@ impl Lessons<'_> {
             }
             lessons.insert(key.clone(), lesson);
         }
-        if changed.iter().any(|clue| clue.kind != ClueKind::Branch && !clue.kind.is_counted()) {
+        if changed.iter().any(|clue| clue.kind.bears_on_lessons() && !clue.kind.is_counted()) {
             let known =
                 self.all("SELECT key FROM lessons WHERE project_id = ?1 AND is_said", [project], |row| row.get(0))?;
             lessons.extend(known.into_iter().map(|key| (key, None)));

@@ -15,6 +15,7 @@ mod intake;
 mod leads;
 mod lessons;
 mod memories;
+mod notes;
 mod opening;
 mod outputs;
 pub mod overview;
@@ -43,6 +44,7 @@ pub use injections::Injected;
 pub use intake::{Delivery, Entry, Payload};
 pub use leads::{Lead, lasting_words};
 pub use lessons::Learned;
+pub use notes::NoteUse;
 pub use outputs::Chores;
 pub use passages::ids_beside;
 pub use postings::{Passage, Shelf, Wanted};
@@ -103,7 +105,7 @@ handles! {
     index: Index,
     /// `erasing`, `outputs`, `replacing`
     upkeep: Upkeep,
-    /// `counts`, `overview`, `injections`
+    /// `counts`, `overview`, `injections`, `notes`
     activity: Activity,
 }
 

@@ -60,6 +60,24 @@ fn where_git_refuses_the_status_is_unverified_and_doctor_says_why() {
 }
 
 #[test]
+fn packed_references_are_read_with_either_hash() {
+    for hash in ["sha1", "sha256"] {
+        let env = Env::new();
+        env.git(&env.project, &["init", "-b", "main", &format!("--object-format={hash}")]);
+        env.write("cart.py", crate::support::CART);
+        env.commit_all();
+        work_on_branch(&env, "express", &mut env.session());
+        env.status();
+        env.git(&env.project, &["checkout", "main"]);
+        env.git(&env.project, &["pack-refs", "--all"]);
+        assert_eq!(env.column("status", &["list"]), ["other-branch"], "{hash}");
+        let head = env.git(&env.project, &["rev-parse", "HEAD"]);
+        env.session().prompt("Where were we?");
+        assert!(env.has_on_disk(head.trim()), "{hash}");
+    }
+}
+
+#[test]
 fn references_in_a_reftable_are_read_through_git() {
     let env = Env::new();
     if !env

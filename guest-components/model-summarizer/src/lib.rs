@@ -19,10 +19,15 @@ const OBSERVE: &str = r#"For each piece of work give one entry:
 {"observations": [{"work": 1, "title": "subject and outcome in under 12 words, clear alone a month later", "subtitle": "one sentence",
 "narrative": "2 to 4 sentences: what, why, and what to know next time", "facts": ["up to 5, each standing alone"], "files": ["changed paths"],
 "kind": "gotcha|problem-solution|how-it-works|what-changed|discovery|why-it-exists|decision|trade-off",
-"type": "bugfix|feature|refactor|discovery|decision|change", "concepts": ["up to 4 topics"]}]}"#;
+"type": "bugfix|feature|refactor|discovery|decision|change", "concepts": ["up to 4 topics"],
+"pitfalls": [], "decisions": [], "rules": []}]}
+Those three lists are mostly empty. Each entry is one sentence that will still matter after this task: a pitfall is what failed and what
+works instead, a decision is a choice with its reason, and a rule is a standing wish in the user's own words."#;
 const SUM_UP: &str = r#"Sum the session up:
 {"request": "what the user wanted", "investigated": [], "learned": [], "next_steps": ["only what was left open"]}"#;
 const EVENT_BYTES: usize = 24_000;
+/// For the headings around the events, and the model's own template.
+const FRAMING: usize = 400;
 
 /// The outermost object in a reply, whatever stands around it.
 fn object_in(reply: &str) -> Option<Value> {
@@ -30,16 +35,18 @@ fn object_in(reply: &str) -> Option<Value> {
     serde_json::Deserializer::from_str(&answer[answer.find('{')?..]).into_iter().next()?.ok()
 }
 
-fn ask(task: &str, prompt: &str, tokens: usize) -> Result<Value, String> {
+/// `prompt` is given the bytes that the model's context leaves for it.
+fn ask(task: &str, prompt: impl FnOnce(usize) -> String, tokens: usize) -> Result<Value, String> {
     let settings = daybook_guest::settings();
     let language = Some(field(&settings, "language"))
         .filter(|language| !language.is_empty())
         .unwrap_or("the language that the user writes in");
-    let reply = complete(
-        &format!("{ROLE}\n{task}\nWrite the texts in {language}; keep keys, labels and names as they are."),
-        prompt,
-        tokens as u32,
-    )?;
+    let system = format!("{ROLE}\n{task}\nWrite the texts in {language}; keep keys, labels and names as they are.");
+    let context: usize = field(&settings, "context_tokens").parse().unwrap_or(EVENT_BYTES * 2);
+    let tokens = tokens.min(context / 3);
+    // Code takes about two tokens for five bytes.
+    let bytes = ((context - tokens).min(EVENT_BYTES) * 5 / 2).saturating_sub(system.len() + FRAMING);
+    let reply = complete(&system, &prompt(bytes.min(EVENT_BYTES)), tokens as u32)?;
     object_in(&reply).ok_or("the reply holds no JSON object".into())
 }
 
@@ -56,7 +63,14 @@ fn list(value: &Value, most: usize) -> Vec<String> {
 }
 
 fn observation(entry: &Value, events: Vec<u32>) -> Option<Observation> {
-    let labels = [("kind", &entry["kind"]), ("type", &entry["type"]), ("concept", &entry["concepts"])];
+    let labels = [
+        ("kind", "kind"),
+        ("type", "type"),
+        ("concept", "concepts"),
+        ("pitfall", "pitfalls"),
+        ("decision", "decisions"),
+        ("rule", "rules"),
+    ];
     Some(Observation {
         title: Some(text(&entry["title"], 120)).filter(|title| !title.is_empty())?,
         subtitle: text(&entry["subtitle"], 240),
@@ -69,7 +83,7 @@ fn observation(entry: &Value, events: Vec<u32>) -> Option<Observation> {
         events,
         extras: labels
             .into_iter()
-            .flat_map(|(key, value)| list(value, 4).into_iter().map(move |word| (key.into(), word)))
+            .flat_map(|(key, name)| list(&entry[name], 4).into_iter().map(move |word| (key.into(), word)))
             .collect(),
     })
 }
@@ -84,7 +98,7 @@ impl Guest for ModelSummarizer {
         }
         let pieces: Vec<Vec<&Event>> =
             drafts.iter().map(|draft| draft.iter().map(|&position| &events[position as usize]).collect()).collect();
-        let answer = ask(OBSERVE, &account::of(&pieces, EVENT_BYTES), 600 + 400 * drafts.len())?;
+        let answer = ask(OBSERVE, |bytes| account::of(&pieces, bytes), 600 + 500 * drafts.len())?;
         let entries = answer["observations"].as_array().map_or(std::slice::from_ref(&answer), Vec::as_slice);
         let placed = |(index, entry): (usize, &Value)| {
             let number = entry["work"].as_u64().map_or(index, |number| (number as usize).wrapping_sub(1));
@@ -96,11 +110,14 @@ impl Guest for ModelSummarizer {
     /// What was completed stays the observations' own titles, so that their verdicts can be shown with them.
     fn sum_up(observations: Vec<Observation>, events: Vec<Event>) -> Result<Summary, String> {
         let said: Vec<&Event> = events.iter().filter(|event| event.kind == "prompt" || event.kind == "reply").collect();
-        let latest = &observations[observations.len().saturating_sub(30)..];
-        let titles: String = latest.iter().map(|observation| format!("- {}\n", observation.title)).collect();
-        let prompt =
-            format!("Its observations:\n{titles}\n{}", account::of(std::slice::from_ref(&said), EVENT_BYTES / 3));
-        let answer = if said.is_empty() { Value::Null } else { ask(SUM_UP, &prompt, 800)? };
+        let prompt = |bytes: usize| {
+            let latest = &observations[observations.len().saturating_sub((bytes / 400).min(30))..];
+            let titles: String = latest.iter().map(|observation| format!("- {}\n", observation.title)).collect();
+            let events =
+                account::of(std::slice::from_ref(&said), bytes.saturating_sub(titles.len()).min(EVENT_BYTES / 3));
+            format!("Its observations:\n{titles}\n{events}")
+        };
+        let answer = if said.is_empty() { Value::Null } else { ask(SUM_UP, prompt, 800)? };
         Ok(Summary {
             request: text(&answer["request"], 240),
             investigated: list(&answer["investigated"], 8),

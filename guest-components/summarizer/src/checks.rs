@@ -26,7 +26,7 @@ pub fn end_passing(calls: &[Call]) -> bool {
 /// The sentence without its claim, if the claim is only its last clause.
 pub fn without_claim(mut sentence: Sentence) -> Option<Sentence> {
     let cut = [", and ", " and ", "; ", " — ", ", "].iter().filter_map(|joint| sentence.text.rfind(joint)).max()?;
-    sentence.text.truncate(cut);
+    sentence.text.truncate(sentence.text[..cut].trim_end_matches(',').len());
     (!PASSING.occur_in(&sentence.text) && !SUBJECTS.end(&sentence.text)).then_some(sentence)
 }
 

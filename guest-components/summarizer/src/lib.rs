@@ -13,6 +13,7 @@ mod fixes;
 mod learn;
 mod markdown;
 mod next_steps;
+mod note;
 mod observation;
 mod outcome;
 mod piece;

@@ -1,5 +1,6 @@
 //! Reads a reply as the sentences it is made of, remembering where each stood.
 
+use crate::note;
 use daybook_language::sentences;
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
@@ -27,6 +28,11 @@ pub struct Sentence {
 }
 
 impl Sentence {
+    pub fn of(text: &str) -> Self {
+        let [bold, section] = Default::default();
+        Sentence { text: text.into(), place: Place::Paragraph, bold, section, opens_block: true }
+    }
+
     pub fn is_question(&self) -> bool {
         self.text.ends_with(['?', '？'])
     }
@@ -52,6 +58,10 @@ impl Reader {
     fn end_block(&mut self, is_heading: bool) {
         let block = std::mem::take(&mut self.block);
         let bold = std::mem::take(&mut self.bold);
+        // It is read as a note if it is one, and is otherwise somebody else's.
+        if note::labelled(&block).is_some() {
+            return;
+        }
         let place = match () {
             _ if is_heading => Place::Heading,
             _ if self.in_quote => Place::Quote,

@@ -1,6 +1,7 @@
 //! What a session left open: unfinished tasks, stated next steps, offers not taken up.
 
 use crate::markdown::{self, Place, Sentence};
+use crate::note::Label;
 use crate::turn::Turn;
 use crate::wording::phrase;
 use crate::{distinct, outcome, prompt};
@@ -79,7 +80,9 @@ fn stated_in(turn: &Turn, is_declined: bool) -> Vec<String> {
         sentences.iter().filter(stands).filter_map(step_in).filter_map(tidy).collect::<Vec<_>>()
     };
     let mut steps = steps_of(&markdown::read(if is_declined { "" } else { turn.recap }));
-    if steps.is_empty() {
+    if turn.noted(Label::Open).next().is_some() {
+        steps.clear();
+    } else if steps.is_empty() {
         steps = steps_of(&turn.answer);
     }
     let deferred = prompt::own_sentences(turn.prompt)
@@ -121,20 +124,37 @@ fn is_mostly_in(step: &str, said: &[String]) -> bool {
     wanted.iter().filter(|term| said.contains(term)).count() * 2 >= wanted.len()
 }
 
+fn has_acted(turn: &Turn) -> bool {
+    (turn.changes_something || turn.commit.is_some() || turn.pull_request.is_some()) && !outcome::is_unresolved(turn)
+}
+
+fn is_about(turn: &Turn, step: &str) -> bool {
+    let said = turn.answer.iter().map(|sentence| sentence.text.as_str()).chain([turn.prompt]);
+    let done: Vec<String> = said.chain(turn.noted(Label::Title)).flat_map(terms).collect();
+    turn.only_ships() && Cues("commit|push|open").start(step) || is_mostly_in(step, &done)
+}
+
+fn agrees(turn: &Turn) -> bool {
+    prompt::only_agrees(turn.prompt) && !PICKING_ONE.occur_in(turn.prompt)
+}
+
 fn takes_up(turn: &Turn, step: &str) -> bool {
-    let done = turn
-        .answer
-        .iter()
-        .map(|sentence| sentence.text.as_str())
-        .chain([turn.prompt])
-        .flat_map(terms)
-        .collect::<Vec<_>>();
-    let acted = turn.changes_something || turn.commit.is_some() || turn.pull_request.is_some();
-    acted
-        && !outcome::is_unresolved(turn)
-        && (prompt::only_agrees(turn.prompt) && !PICKING_ONE.occur_in(turn.prompt)
-            || turn.only_ships() && Cues("commit|push|open").start(step)
-            || is_mostly_in(step, &done))
+    has_acted(turn) && (agrees(turn) || is_about(turn, step))
+}
+
+/// What the agent itself noted as open, newest first. Unlike a passing offer, it is not overtaken.
+fn noted_open(turns: &[&Turn]) -> Vec<String> {
+    let (mut open, mut just_noted): (Vec<&str>, Vec<&str>) = Default::default();
+    for turn in turns {
+        let repeated: Vec<String> = turn.noted(Label::Open).flat_map(terms).collect();
+        let is_go_ahead = |step: &str| just_noted.contains(&step) && agrees(turn) && !turn.only_ships();
+        let is_done = |step: &str| has_acted(turn) && (is_go_ahead(step) || is_about(turn, step));
+        open.retain(|step| !is_mostly_in(step, &repeated) && !is_done(step));
+        just_noted = turn.noted(Label::Open).collect();
+        open.splice(..0, turn.noted(Label::Open));
+        open.truncate(MOST_STEPS);
+    }
+    open.into_iter().map(|step| phrase::capitalised(&clip(step.trim_end_matches(['.', '。']), WIDTH))).collect()
 }
 
 pub fn find(turns: &[Turn]) -> Vec<String> {
@@ -150,6 +170,10 @@ pub fn find(turns: &[Turn]) -> Vec<String> {
         });
         steps.extend(stated);
     }
+    let noted = noted_open(&worked);
+    let noted_terms: Vec<String> = noted.iter().flat_map(|step| terms(step)).collect();
+    steps.retain(|step| noted.is_empty() || !is_mostly_in(step, &noted_terms));
+    steps.splice(..0, noted);
     if let Some(turn) = worked.last().filter(|turn| {
         (turn.answer.is_empty() || outcome::is_unresolved(turn))
             && !turn.is_slash_command

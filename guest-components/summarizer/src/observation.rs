@@ -3,6 +3,7 @@
 use crate::call::Call;
 use crate::ending::Ending;
 use crate::markdown::{self, Place, Sentence};
+use crate::note::Label;
 use crate::piece::Piece;
 use crate::task::Task;
 use crate::{checks, choice, distinct, fixes, prompt, rank, title};
@@ -17,6 +18,9 @@ const SENTENCE_WIDTH: usize = 280;
 pub fn describe(Task { piece, title }: Task) -> Option<Observation> {
     let (piece, title) = (&piece, title.filter(|title| !title.text.trim().is_empty())?);
     let (narrative, mut facts) = narrate(piece);
+    let notes = piece.turns.iter().flat_map(|turn| turn.noted(Label::Title));
+    let beyond_title = notes.filter(|note| terms(note) != terms(&title.text));
+    facts.splice(..0, beyond_title.map(|note| clip(note, SENTENCE_WIDTH)));
     facts.extend(evidence(piece));
     let shell_edits = piece.calls().filter(|call| call.succeeded).flat_map(|call| call.script.changed_files());
     let read = piece.calls().filter(|call| call.action == "read" && call.succeeded).map(|call| call.field("path"));

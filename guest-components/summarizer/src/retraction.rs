@@ -26,7 +26,7 @@ pub fn apply(turns: &mut [Turn]) {
         let mut candidates = (later.saturating_sub(LOOK_BACK)..later).filter(is_finding);
         let named = candidates.clone().filter(|earlier| shared(earlier) > 0).max_by_key(shared);
         let Some(earlier) = named.or(candidates.next_back()) else { continue };
-        (turns[earlier].answer, turns[earlier].remarks) = (Vec::new(), Vec::new());
+        (turns[earlier].answer, turns[earlier].remarks, turns[earlier].notes) = Default::default();
         turns[later].corrects = true;
         let sentence = &mut turns[later].answer[position];
         if let Some((_, rest)) = AFTER_APOLOGY.split(&sentence.text).filter(|(_, rest)| !terms(rest).is_empty()) {

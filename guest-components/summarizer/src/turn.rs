@@ -4,6 +4,7 @@
 use crate::attempt::{self, Attempt};
 use crate::call::Call;
 use crate::markdown::{self, Sentence};
+use crate::note::{self, Label, Note};
 use crate::{checks, prompt};
 use daybook_language::Cues;
 use std::ops::Range;
@@ -23,6 +24,8 @@ pub struct Turn<'a> {
     pub remarks: Vec<&'a str>,
     /// Its answer, if the turn came to one.
     pub answer: Vec<Sentence>,
+    /// The lines that the assistant closed its replies with.
+    pub notes: Vec<Note>,
     pub subagent_reports: Vec<&'a str>,
     /// The client's name for the session and its recaps, made during this turn.
     pub client_title: &'a str,
@@ -52,7 +55,8 @@ impl<'a> Turn<'a> {
         let mut turn = Turn { events: events.clone(), attempts, ..Turn::default() };
         let mut closing_remarks = 0;
         let own = || events.iter().map(|&at| &all[at]);
-        for call @ Call { event, .. } in own() {
+        for (&at, call @ Call { event, .. }) in events.iter().zip(own()) {
+            turn.take_notes(all, at);
             turn.plan = call.plan_subject().unwrap_or(turn.plan);
             match (event.kind.as_str(), event.speaker.as_str()) {
                 ("prompt" | "command", "user") if turn.prompt.is_empty() => {
@@ -85,7 +89,15 @@ impl<'a> Turn<'a> {
         let substantial = turn.remarks.iter().rev().take(2).find(|remark| remark.len() > SUBSTANTIAL);
         let answer = last.filter(|last| last.len() > SUBSTANTIAL / 4).or(substantial).or(last);
         turn.answer = answer.map(|text| markdown::read(text)).unwrap_or_default();
-        if turn.answer.iter().any(checks::claims_passing) && !checks::end_passing(&all[..range.end]) {
+        let bare_note = turn.noted(Label::Title).next().filter(|_| turn.answer.is_empty()).map(Sentence::of);
+        turn.answer.extend(bare_note);
+        let is_borne_out = || checks::end_passing(&all[..range.end]);
+        turn.notes.retain_mut(|note| {
+            let sentence = Sentence::of(&note.text);
+            let is_empty_claim = note.label == Label::Title && checks::claims_passing(&sentence) && !is_borne_out();
+            !is_empty_claim || checks::without_claim(sentence).map(|rest| note.text = rest.text).is_some()
+        });
+        if turn.answer.iter().any(checks::claims_passing) && !is_borne_out() {
             turn.has_empty_claim = true;
             let kept = |sentence| {
                 if checks::claims_passing(&sentence) { checks::without_claim(sentence) } else { Some(sentence) }
@@ -97,6 +109,21 @@ impl<'a> Turn<'a> {
         turn.commit = own().rev().find_map(Call::new_commit);
         turn.pull_request = own().filter(|call| call.succeeded).find_map(|call| call.script.pull_request_title());
         turn
+    }
+
+    /// A title holds until the agent changes something more, or writes another.
+    fn take_notes(&mut self, all: &[Call], at: usize) {
+        let is_reply = all[at].event.kind == "reply" && all[at].event.speaker == "assistant";
+        let new = if is_reply { note::of_reply(all, at) } else { Vec::new() };
+        let is_retitled = new.iter().any(|note| note.label == Label::Title);
+        if is_retitled || !self.notes.is_empty() && all[at].edited_file().is_some() && all[at].changes_something() {
+            self.notes.retain(|note| note.label != Label::Title);
+        }
+        self.notes.extend(new);
+    }
+
+    pub fn noted(&self, label: Label) -> impl Iterator<Item = &str> {
+        self.notes.iter().filter(move |note| note.label == label).map(|note| note.text.as_str())
     }
 
     /// All it was asked to do, and did, was to commit, push or open a pull request.

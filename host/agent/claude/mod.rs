@@ -101,6 +101,12 @@ impl Agent for ClaudeCode {
         std::env::var_os("CLAUDE_PROJECT_DIR").filter(|path| !path.is_empty()).map(PathBuf::from)
     }
 
+    fn is_attended(&self) -> bool {
+        // Older clients have only the entry point.
+        let is_headless = message::origin_of(std::env::var("CLAUDE_CODE_ENTRYPOINT").ok().as_deref()).is_some();
+        !is_headless && std::env::var("CLAUDE_CODE_SESSION_ATTENDED").ok().is_none_or(|value| value == "1")
+    }
+
     fn is_models_shell(&self) -> bool {
         std::env::var_os("CLAUDECODE").is_some()
     }

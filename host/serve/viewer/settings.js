@@ -17,6 +17,7 @@ const GROUPS = {
     ["hints.prompts", "When a prompt matches earlier work"],
   ],
   Optional: [
+    ["notes.by_agent", "Ask the agent to end replies with a note"],
     ["llm.provider", "Model that rewrites memory", ["none", "claude", "anthropic", "gemini", "openrouter", "openai"]],
     ["llm.daily_tokens", "Its tokens a day"],
     ["channel", "Channel", ["stable", "beta"]],

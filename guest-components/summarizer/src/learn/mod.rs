@@ -1,8 +1,9 @@
-//! Finds the clues to lessons in one session: by counting commands, and by listening to the user.
+//! Finds the clues to lessons in one session: by counting commands, by listening to the user, and in the agent's notes.
 
 mod choices;
 mod commands;
 mod form;
+mod noted;
 mod pitfalls;
 mod run;
 mod spoken;
@@ -45,7 +46,9 @@ fn standing<'a>(all: &'a [Call<'a>]) -> Vec<Placed<'a>> {
 pub fn clues(all: &[Call]) -> Vec<Clue> {
     let runs = run::all(all);
     let ways_round = pitfalls::find(&runs);
-    let mut clues = spoken::clues(&standing(all));
+    let session = standing(all);
+    let mut clues = spoken::clues(&session);
+    clues.extend(noted::clues(all, &session));
     clues.extend(commands::clues(&runs, &ways_round));
     clues.extend(pitfalls::clues(&runs, &ways_round));
     clues

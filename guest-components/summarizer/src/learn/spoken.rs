@@ -12,21 +12,22 @@ use std::cell::LazyCell;
 /// From this probability on, a sentence is at least kept for search.
 const POSSIBLE: f32 = 0.6;
 /// Below this one, not even the agent's promise makes a rule of it.
-const FAINT: f32 = 0.05;
+pub const FAINT: f32 = 0.05;
 const FOR_NAMING_PROMISE: f32 = 40.0;
 const FOR_BARE_PROMISE: f32 = 3.0;
 /// Who stops a call and says why mostly means it for next time too.
 const FOR_REFUSAL: f32 = 3.0;
-const WIDTH: usize = 220;
+pub const WIDTH: usize = 220;
 
 const LEAD_IN: Cues = Cues("and|also|oh|btw|by the way|ok|okay|so|yeah|yes|no,|meh|hmm|one more thing|ps");
 /// What the user limits in time is no lesson, however it is put.
-const FOR_NOW: Cues = Cues("yet|for now|right now|today|this time|this once|一旦|とりあえず|今回|일단|暂时|erstmal");
+pub const FOR_NOW: Cues =
+    Cues("yet|for now|right now|today|this time|this once|一旦|とりあえず|今回|일단|暂时|erstmal");
 const POINTING: Cues = Cues("it|that|this|them|those|these|there");
 const EXPLAINING: Cues = Cues("because|it's|it is|they're|they are|otherwise|that's");
 
 /// What the user wrote in an event, if anything.
-fn message<'a>(call: &Call<'a>) -> &'a str {
+pub fn message<'a>(call: &Call<'a>) -> &'a str {
     let event = call.event;
     match event.kind.as_str() {
         _ if call.field("origin") == "machine" || !call.field("plan").is_empty() => "",
@@ -36,7 +37,7 @@ fn message<'a>(call: &Call<'a>) -> &'a str {
     }
 }
 
-fn without_lead_in(mut sentence: &str) -> &str {
+pub fn without_lead_in(mut sentence: &str) -> &str {
     while let Some(rest) =
         LEAD_IN.strip_start(sentence).filter(|rest| rest.starts_with([' ', ',', ':']) && rest.len() > 3)
     {
@@ -46,7 +47,7 @@ fn without_lead_in(mut sentence: &str) -> &str {
 }
 
 /// Unless it begins with a name from the code.
-fn capitalised(text: &str) -> String {
+pub fn capitalised(text: &str) -> String {
     let is_word =
         text.split(' ').next().is_some_and(|first| first.chars().all(|c| c.is_ascii_lowercase() || "',".contains(c)));
     if is_word && !text.is_empty() { text[..1].to_uppercase() + &text[1..] } else { text.into() }

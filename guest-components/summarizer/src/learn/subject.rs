@@ -31,6 +31,19 @@ pub fn of(text: &str) -> Vec<String> {
     distinct(terms(text).into_iter().filter(|term| !generic.contains(term)))
 }
 
+/// Each term, and whether the clause that it is in speaks against it.
+pub fn stances(text: &str) -> Vec<(String, bool)> {
+    let mut found = Vec::new();
+    for clause in text.split([',', ';', '、', '，', '—', '(']).flat_map(|clause| clause.split(" and ")) {
+        let against = DROPPING.split(clause).or_else(|| FORBIDDING.split(clause));
+        // Japanese and Korean put the negation last.
+        let (kept, dropped) = against.map_or((clause, ""), |it| if of(it.1).is_empty() { (it.1, it.0) } else { it });
+        found.extend(of(kept).into_iter().map(|term| (term, false)));
+        found.extend(of(dropped).into_iter().map(|term| (term, true)));
+    }
+    distinct(found)
+}
+
 pub fn only_gives_up(sentence: &str) -> bool {
     DROPPING.start(sentence)
 }

@@ -10,16 +10,20 @@ mod traits;
 
 use crate::call::Call;
 use crate::ending::Ending;
+use crate::note::Label;
 use crate::piece::Piece;
+use crate::turn::Turn;
 use crate::wording::{cues, phrase};
 use crate::{WORTH_INDEXING, distinct, prompt};
 use daybook_language::titles::{MAY_STAND, Merit, STANDS, merit};
-use daybook_language::{terms, width};
+use daybook_language::{clip, terms, width};
 use sources::Candidate;
 use traits::Topic;
 
 /// A title up to this wide has room for the name of its file.
 const ROOMY: usize = 56;
+/// As much of a title as the host keeps.
+const WIDEST_NOTE: usize = 119;
 const BEATS_PLACEHOLDER: f32 = 0.1;
 /// One sentence seldom speaks for an answer of more than `BRIEF` of them.
 const SPEAKS_FOR_LONG_ANSWER: f32 = 0.8;
@@ -76,13 +80,38 @@ pub fn choose(piece: &Piece) -> Option<Title> {
     let composed = match Ending::of(piece) {
         None => None,
         Some(Ending::Reverted) => {
-            let tried = best_of(&piece.without_last_turn())?;
+            let tried = piece.without_last_turn();
+            let tried = noted(&tried).or_else(|| best_of(&tried))?;
             Some(Title { importance: if tried.stands >= MAY_STAND { NOTABLE } else { tried.importance }, ..tried })
         }
         Some(Ending::Unresolved) => compose::unresolved(piece).and_then(|text| notable(text, "assistant")),
         Some(Ending::Decided) => compose::choice_made(piece).and_then(|text| notable(text, "user")),
     };
-    composed.or_else(|| best_of(piece))
+    let is_reverted = Ending::of(piece) == Some(Ending::Reverted);
+    noted(piece).filter(|_| !is_reverted).or(composed).or_else(|| best_of(piece))
+}
+
+/// The agent's own title for the latest turn that did the work. "Pushed to main" does not take its place.
+fn noted(piece: &Piece) -> Option<Title> {
+    let weight = |turn: &Turn| (!turn.only_ships(), turn.changes_something);
+    let notes = piece.turns.iter().filter_map(|turn| Some((weight(turn), turn.noted(Label::Title).next()?)));
+    let ((is_of_work, _), note) = notes.max_by_key(|&(weight, _)| weight)?;
+    if !is_of_work && piece.turns.len() > 1 {
+        return None;
+    }
+    let note = note.trim_end_matches(['.', '。']);
+    let shortened = (width(note) > WIDEST_NOTE).then(|| phrase::fit(note)).flatten();
+    let text = shortened.map_or_else(|| clip(note, WIDEST_NOTE), |(text, _)| text);
+    let importance = match () {
+        _ if piece.is_errand() => WORTH_INDEXING / 2,
+        _ if piece.changes_something() => 60 + effort(piece),
+        _ => 40 + effort(piece),
+    };
+    Some(Title { text: text.replace('`', ""), speaker: "assistant", importance, stands: 1.0 })
+}
+
+fn effort(piece: &Piece) -> u8 {
+    (piece.calls().count().min(40) / 2) as u8
 }
 
 /// The subject of a commit or a pull request, if one stands alone; else the best of all.
@@ -122,7 +151,7 @@ fn best_of(piece: &Piece) -> Option<Title> {
         Some((found, merit)) if merit.stands >= BEATS_PLACEHOLDER => (found, merit.stands),
         weak => return placeholder(piece, weak.map(|(found, _)| found)),
     };
-    let (changed, effort) = (piece.changes_something(), (piece.calls().count().min(40) / 2) as u8);
+    let (changed, effort) = (piece.changes_something(), effort(piece));
     let is_choice = found.traits.contains(&"rules") || found.speaker == "user" && prompt::changes_plan(&found.text);
     let settles = is_choice || piece.turns.iter().any(|turn| turn.corrects);
     let importance = match found.origin() {
