@@ -1,4 +1,4 @@
-//! Daybook: project memory for Claude Code.
+//! Daybook: project memory for coding agents.
 //!
 //! The library exists for the `daybook` binary and has no stable API. `docs/architecture.md`
 //! has the code map, in whose order alone these modules import each other.

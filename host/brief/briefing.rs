@@ -6,7 +6,7 @@
 use super::index::{self, Index, Occasion, Recap};
 use crate::base::home::Home;
 use crate::base::{trouble, watchdog};
-use crate::capture::backlog::Backlog;
+use crate::capture::backlog::{self, Backlog};
 use crate::capture::is_recorded;
 use crate::distil::{self, Components, homing, landing};
 use crate::domain::ids::EventId;
@@ -95,11 +95,11 @@ fn catch_up(home: &Home, settings: &Settings, store: &Store, place: &Place) -> R
     let components = Components::load(home, settings)?;
     let backlog = Backlog { home, settings, store, scrubbers: &components.scrubbers };
     for session in sessions.iter().take_while(|_| watchdog::remaining().is_none_or(|left| left > TIME_TO_ANSWER)) {
-        if let Some(path) = &session.transcript {
+        if let Some((agent, path)) = backlog::agent_of(session).zip(session.transcript.as_ref()) {
             let read = store.sessions().cursor(path)?.map_or(0, |cursor| cursor.turn_start);
-            if path.metadata().is_ok_and(|file| file.is_file() && file.len().saturating_sub(read) < MOST_UNREAD_BYTES) {
+            if agent.transcript_size(path).is_some_and(|size| size.saturating_sub(read) < MOST_UNREAD_BYTES) {
                 // `process` reports a transcript that cannot be read; the hooks' events are enough here.
-                let _ = backlog.read(path);
+                let _ = backlog.read(agent, path);
             }
         }
         store.sessions().named(&session.uid)?.map_or(Ok(()), |current| homing::settle(settings, store, &current))?;

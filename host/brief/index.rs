@@ -35,6 +35,8 @@ pub struct Occasion<'a> {
     /// The folder that it starts in.
     pub folder: Option<&'a Path>,
     pub unsaved: Option<Recap>,
+    /// Its model cannot run `daybook`, and has only the tools.
+    pub lacks_command: bool,
 }
 
 #[derive(Default)]
@@ -66,7 +68,7 @@ fn listing(rows: &[Row]) -> String {
     text
 }
 
-fn frame(name: &str, recap: &[String], rows: &[Row], listing: &str, ask: bool) -> String {
+fn frame(name: &str, recap: &[String], rows: &[Row], listing: &str, ask: bool, has_shell: bool) -> String {
     let shown = Kind::ALL.iter().filter(|&&kind| rows.iter().any(|row| row.kind == kind));
     let legend: Vec<String> = shown.map(|kind| format!("{} {}", kind.icon(), kind.word())).collect();
     let memory = fence(format!("{}\n\n{listing}", recap.join("\n")).trim());
@@ -79,7 +81,6 @@ fn frame(name: &str, recap: &[String], rows: &[Row], listing: &str, ask: bool) -
         text += &format!("{}{checked}; ~N is the tokens it costs to read.\n", legend.join(" "));
     }
     text += "Read more only when it bears on the task: Daybook's tools get_observations, timeline and search";
-    let has_shell = own::is_on_shells_path();
     text += if has_shell { ", or `daybook get ID...`." } else { "." };
     let pause =
         if has_shell { "run `daybook pause`" } else { "tell them to run `daybook pause` from Daybook's bin folder" };
@@ -126,9 +127,10 @@ pub fn build(
     let name = project.map(|project| project.name.replace(|c: char| !c.is_alphanumeric() && !"._-".contains(c), "_"));
     let name = clip(name.as_deref().unwrap_or("this project"), 40);
     let ask = settings.on_start == OnStart::Ask && occasion.current_session.is_none();
+    let has_shell = !occasion.lacks_command && own::is_on_shells_path();
     let fitting = |rows: &[Row]| {
         let listing = listing(rows);
-        let text = (tokens(&listing) <= budget).then(|| frame(&name, &recap, rows, &listing, ask))?;
+        let text = (tokens(&listing) <= budget).then(|| frame(&name, &recap, rows, &listing, ask, has_shell))?;
         let fits = tokens(&text) <= whole_budget && text.encode_utf16().count() <= MOST_UNITS;
         (fits || rows.is_empty()).then_some(text)
     };

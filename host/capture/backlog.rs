@@ -2,8 +2,7 @@
 //! the hooks did not see.
 
 use super::Gate;
-use crate::agent::{self, Progress};
-use crate::base::digest;
+use crate::agent::{self, Agent, Progress};
 use crate::base::home::Home;
 use crate::domain::event::Sighting;
 use crate::domain::ids::SessionName;
@@ -11,25 +10,23 @@ use crate::project::Place;
 use crate::scrub::Scrubbers;
 use crate::settings::Settings;
 use crate::store::{Cursor, Delivery, Entry, Payload, Session, Store};
-use anyhow::{Context, Result};
-use std::fs::File;
-use std::io::{Read, Seek, SeekFrom};
+use anyhow::{Context, Result, ensure};
 use std::path::Path;
 
 /// Bounds both memory and how long hooks wait for the store.
 const EVENTS_PER_BATCH: usize = 200;
 const BYTES_PER_BATCH: u64 = 4 << 20;
 
-/// Of the bytes at the file's start and just before `length`.
-fn edges_digest(file: &mut File, length: u64) -> Result<String> {
-    let mut edges = Vec::new();
-    // Too short to hold more of a record than its bookkeeping.
-    let span = length.min(96);
-    for start in [0, length - span] {
-        file.seek(SeekFrom::Start(start))?;
-        file.take(span).read_to_end(&mut edges)?;
-    }
-    Ok(digest([edges]))
+/// What was passed over in a transcript.
+#[derive(Default)]
+pub struct Skipped {
+    pub bad_lines: usize,
+    pub unknown_records: usize,
+}
+
+/// `None` if this release does not know it.
+pub fn agent_of(session: &Session) -> Option<&'static dyn Agent> {
+    agent::named(session.agent.as_deref()?).ok()
 }
 
 pub struct Backlog<'a> {
@@ -42,60 +39,80 @@ pub struct Backlog<'a> {
 impl Backlog<'_> {
     /// Reads what is new in a session's transcript and its subagents'.
     pub fn catch_up(&self, session: &Session) -> Result<()> {
-        let Some(main) = session.transcript.as_ref().filter(|path| path.is_file()) else { return Ok(()) };
-        let subagents = agent::DEFAULT.side_transcripts(main);
-        [main].into_iter().chain(&subagents).try_for_each(|path| self.read(path).map(drop))
+        let Some((agent, main)) = agent_of(session).zip(session.transcript.as_ref()) else { return Ok(()) };
+        if agent.transcript_size(main).is_none() {
+            return Ok(());
+        }
+        let subagents = agent.side_transcripts(main, &session.uid);
+        [main].into_iter().chain(&subagents).try_for_each(|path| self.read(agent, path).map(drop))
     }
 
-    /// Reads what is new in one file, and returns how many bad lines it skipped.
-    /// After an error the cursor stays put, so the next run reads the same lines again.
-    pub fn read(&self, path: &Path) -> Result<usize> {
-        let mut file = File::open(path).with_context(|| format!("cannot read {}", path.display()))?;
-        let length = file.metadata()?.len();
-        let cursor = self.store.sessions().cursor(path)?.filter(|cursor| {
-            cursor.length <= length
-                && edges_digest(&mut file, cursor.length).is_ok_and(|digest| digest == cursor.digest)
-        });
-        if cursor.as_ref().is_some_and(|cursor| cursor.length == length) {
-            return Ok(0);
-        }
-        let start = cursor.map_or(0, |cursor| cursor.turn_start);
-        let mut transcript = agent::DEFAULT.read_transcript(path, start)?;
-        let (mut gate, mut delivered, mut more) = (None, start, true);
+    /// Where to read from. `None` if there is nothing new.
+    fn start_of_news(&self, agent: &dyn Agent, path: &Path) -> Result<Option<u64>> {
+        let Some(cursor) = self.store.sessions().cursor(path)? else { return Ok(Some(0)) };
+        let size = agent.transcript_size(path).unwrap_or(0);
+        Ok(match agent.transcript_edges(path, cursor.length)? {
+            Some(edges) if edges != cursor.digest || size < cursor.length => Some(0),
+            Some(_) if size == cursor.length => None,
+            _ => Some(cursor.turn_start),
+        })
+    }
+
+    /// Reads what is new in one transcript. After an error the cursor stays put, so the next run reads the same again.
+    pub fn read(&self, agent: &dyn Agent, path: &Path) -> Result<Skipped> {
+        let unreadable = || format!("cannot read {}", path.display());
+        let Some(start) = self.start_of_news(agent, path).with_context(unreadable)? else {
+            return Ok(Skipped::default());
+        };
+        let mut transcript = agent.read_transcript(path, start).with_context(unreadable)?;
+        let (mut gate, mut delivered, mut more) = (None, transcript.progress().position, true);
         while more {
-            more = transcript.advance()?;
-            let Progress { session, folder, position, ready, .. } = transcript.progress();
-            let is_due = !more || ready.len() >= EVENTS_PER_BATCH || *position - delivered >= BYTES_PER_BATCH;
-            let Some(session) = session.as_ref().filter(|_| is_due && !ready.is_empty()) else { continue };
-            let (session, folder) = (SessionName(session.clone()), folder.as_deref());
+            more = transcript.advance().with_context(unreadable)?;
+            let progress = transcript.progress();
+            let is_due =
+                !more || progress.ready.len() >= EVENTS_PER_BATCH || progress.position - delivered >= BYTES_PER_BATCH;
+            let Some(session) = progress.session.clone().filter(|_| is_due && !progress.ready.is_empty()) else {
+                continue;
+            };
             if gate.is_none() {
-                gate =
-                    Gate::open(self.home, self.settings, self.place(&session, folder, path)?, folder.map(Path::new))?;
+                let (place, folder) = (self.place(&session, progress, path)?, progress.folder.as_deref());
+                gate = Gate::open(self.home, self.settings, place, folder.map(Path::new))?;
             }
-            let Some(gate) = &mut gate else { return Ok(0) };
-            self.deliver(gate, session, std::mem::take(ready))?;
-            delivered = *position;
+            let Some(gate) = &mut gate else { return Ok(Skipped::default()) };
+            self.deliver(gate, Some(agent), SessionName(session), std::mem::take(&mut progress.ready))?;
+            delivered = progress.position;
         }
-        let &mut Progress { turn_start, position: length, bad_lines, .. } = transcript.progress();
-        self.store
-            .sessions()
-            .set_cursor(path, &Cursor { turn_start, length, digest: edges_digest(&mut file, length)? })?;
-        Ok(bad_lines)
+        let &mut Progress { turn_start, position: length, bad_lines, unknown_records, .. } = transcript.progress();
+        let digest = agent.transcript_edges(path, length)?.unwrap_or_default();
+        self.store.sessions().set_cursor(path, &Cursor { turn_start, length, digest })?;
+        Ok(Skipped { bad_lines, unknown_records })
     }
 
     /// A session stays in the project where it began.
-    fn place(&self, session: &str, folder: Option<&str>, file: &Path) -> Result<Place> {
-        let recorded = Place::of(folder.map(Path::new).or(file.parent()).unwrap_or(file));
-        Ok(self
-            .store
-            .sessions()
-            .named(session)?
-            .map(|known| known.place)
-            .filter(|known| !known.is_same(&recorded))
-            .unwrap_or(recorded))
+    fn place(&self, session: &str, progress: &Progress, file: &Path) -> Result<Place> {
+        let known = self.store.sessions().named(session)?.map(|known| known.place);
+        let recorded = match (&progress.folder, &progress.project_name) {
+            (None, Some(name)) => {
+                ensure!(
+                    known.is_some() || self.settings.capture.exclude_projects.is_empty(),
+                    "{} does not say which folder it is about, so that may be an excluded one\n\
+                     hint: import it from within its project",
+                    file.display()
+                );
+                Place::unplaced(name)
+            }
+            (folder, _) => Place::of(folder.as_deref().map(Path::new).or(file.parent()).unwrap_or(file)),
+        };
+        Ok(known.filter(|known| !known.is_same(&recorded)).unwrap_or(recorded))
     }
 
-    pub fn deliver(&self, gate: &mut Gate, session: SessionName, sightings: Vec<Sighting>) -> Result<()> {
+    pub fn deliver(
+        &self,
+        gate: &mut Gate,
+        agent: Option<&dyn Agent>,
+        session: SessionName,
+        sightings: Vec<Sighting>,
+    ) -> Result<()> {
         let (mut verdicts, mut contents) = (Vec::new(), Vec::new());
         for mut sighting in sightings {
             let reason = gate.check(&mut sighting);
@@ -116,6 +133,10 @@ impl Backlog<'_> {
             })
         });
         let delivery = Delivery::new(session, gate.place.clone(), entries.collect());
-        self.store.events().accept(&Delivery { guarded: gate.guarded, ..delivery })
+        self.store.events().accept(&Delivery {
+            agent: agent.map(|it| it.name().into()),
+            guarded: gate.guarded,
+            ..delivery
+        })
     }
 }

@@ -8,6 +8,7 @@ use crate::base::home::Home;
 use crate::domain::call::Call;
 use crate::domain::content::{Content, Key, Raw};
 use crate::domain::event::{Sighting, Withheld};
+use crate::domain::tool_names;
 use crate::evidence::Change;
 use crate::project::Place;
 use crate::scrub::private;
@@ -119,7 +120,9 @@ impl Gate {
         if own::is_own_call(call) || reads_own_data {
             return Some(Withheld::OwnTool);
         }
-        self.settings.capture.skip_tools.match_name(call.tool).then_some(Withheld::SkippedTool)
+        let is_listed = |name: &str| self.settings.capture.skip_tools.match_name(name);
+        let equivalents = tool_names::equivalents(call.tool, call.kind());
+        (is_listed(call.tool) || equivalents.iter().any(|name| is_listed(name))).then_some(Withheld::SkippedTool)
     }
 
     /// No stored path points into one particular worktree.

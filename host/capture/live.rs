@@ -2,7 +2,7 @@
 
 use super::gate::Gate;
 use super::turn_flag::TurnFlag;
-use crate::agent::{HookEvent, Moment};
+use crate::agent::{Agent, HookEvent, Moment};
 use crate::base::home::Home;
 use crate::base::trouble;
 use crate::catalog::Catalog;
@@ -13,7 +13,8 @@ use crate::project::{Git, Place, Refs};
 use crate::scrub::Scrubbers;
 use crate::settings::Settings;
 use crate::store::{self, Chores, Delivery, Entry, Payload, Store, spool};
-use anyhow::Result;
+use anyhow::{Result, anyhow};
+use std::cell::LazyCell;
 use std::path::Path;
 
 /// What was kept of an event, which is all that a hint may go by.
@@ -26,7 +27,7 @@ pub struct Captured {
 }
 
 /// `None` if the project is not recorded.
-pub fn capture(home: &Home, settings: &Settings, event: HookEvent) -> Result<Option<Captured>> {
+pub fn capture(home: &Home, settings: &Settings, agent: &dyn Agent, event: HookEvent) -> Result<Option<Captured>> {
     let gate = Gate::open(home, settings, Place::of(&event.project_folder), Some(&event.project_folder))?;
     let Some(mut gate) = gate.map(Gate::for_hooks) else {
         return Ok(None);
@@ -37,7 +38,8 @@ pub fn capture(home: &Home, settings: &Settings, event: HookEvent) -> Result<Opt
     let before = TurnFlag::load(home, &event.session)?;
     let mut flag = before.clone();
     let mut entries = Vec::new();
-    if let Some(mut sighting) = event.sighting {
+    let scrubbers = LazyCell::new(|| Scrubbers::load(&Catalog::open(home, settings)?));
+    for mut sighting in event.sightings {
         let reason = gate.check(&mut sighting);
         flag.guarded |= gate.guarded;
         let reason = withhold_with_turn(&mut flag, &sighting, reason);
@@ -48,7 +50,7 @@ pub fn capture(home: &Home, settings: &Settings, event: HookEvent) -> Result<Opt
         let payload = reason.map(Payload::Withheld).unwrap_or_else(|| {
             note_position(&mut content, header.kind, &gate.place, folder.as_deref());
             gate.relocate(&mut content, folder.as_deref());
-            scrub(home, settings, content)
+            scrub(home, &scrubbers, content)
         });
         entries.push(Entry { header, payload });
     }
@@ -62,8 +64,18 @@ pub fn capture(home: &Home, settings: &Settings, event: HookEvent) -> Result<Opt
         _ => 0,
     };
     let (tree, chores) = (Some(event.project_folder), chores | Chores::LOG);
-    let mut delivery =
-        Delivery { session, tree, chores, place: gate.place, transcript, unread, guarded: flag.guarded, entries };
+    let agent = Some(agent.name().into());
+    let mut delivery = Delivery {
+        session,
+        agent,
+        tree,
+        chores,
+        place: gate.place,
+        transcript,
+        unread,
+        guarded: flag.guarded,
+        entries,
+    };
     let store = deliver(home, opening.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), &delivery)?;
     Ok(Some(Captured { place: delivery.place, session: delivery.session, entry: delivery.entries.pop(), store }))
 }
@@ -100,8 +112,8 @@ fn note_position(content: &mut Content, kind: EventKind, place: &Place, folder: 
     }
 }
 
-fn scrub(home: &Home, settings: &Settings, content: Content) -> Payload {
-    let scrubbed = Catalog::open(home, settings).and_then(|catalog| Scrubbers::load(&catalog)?.scrub_one(Raw(content)));
+fn scrub(home: &Home, scrubbers: &Result<Scrubbers>, content: Content) -> Payload {
+    let scrubbed = scrubbers.as_ref().map_err(|error| anyhow!("{error:#}")).and_then(|it| it.scrub_one(Raw(content)));
     scrubbed.map(Payload::Kept).unwrap_or_else(|error| {
         let message = format!(
             "{error:#}\nNothing unscrubbed was stored; `daybook process` recovers the turn from its transcript."

@@ -1,10 +1,11 @@
 use super::scope::{Options, record_id};
+use crate::agent::{self, Agent};
 use crate::domain::ids::RecordId;
 use crate::search::criteria::Criteria;
 use clap::{Parser, Subcommand};
 use std::path::PathBuf;
 
-/// Project memory for Claude Code
+/// Project memory for Claude Code, Codex, Gemini CLI and OpenCode
 #[derive(Parser)]
 #[command(name = "daybook", version)]
 pub struct Arguments {
@@ -16,14 +17,16 @@ pub struct Arguments {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Set Daybook up with the `claude` on PATH, and import past sessions
+    /// Set Daybook up with the agents on PATH, and import past sessions
     Install {
+        #[command(flatten)]
+        only: OneAgent,
         /// Do not import past sessions
         #[arg(long)]
         no_import: bool,
     },
-    /// Remove the plugin, and keep what was recorded
-    Uninstall,
+    /// Take Daybook out of the agents, and keep what was recorded
+    Uninstall(OneAgent),
     /// Check the installation, and say how to fix what is wrong
     Doctor,
     /// Show the whole loop on sample sessions, in a scratch store
@@ -155,8 +158,21 @@ pub enum Command {
     },
     /// Serve search, timeline and get_observations over MCP on stdio (the plugin calls this)
     Mcp,
-    /// Take one Claude Code event on stdin (the plugin calls this)
-    Hook,
+    /// Take one event on stdin, by default Claude Code's (the agents call this)
+    Hook(OneAgent),
+}
+
+#[derive(clap::Args)]
+pub struct OneAgent {
+    /// Only this one: claude, codex, gemini or opencode
+    #[arg(long)]
+    agent: Option<String>,
+}
+
+impl OneAgent {
+    pub fn chosen(&self) -> anyhow::Result<Option<&'static dyn Agent>> {
+        self.agent.as_deref().map(agent::named).transpose()
+    }
 }
 
 #[derive(Subcommand)]
@@ -166,6 +182,24 @@ pub enum Import {
         /// A folder to search, or one file [default: Claude Code's own folder]
         #[arg(value_name = "DIR")]
         folder: Option<PathBuf>,
+    },
+    /// Codex's sessions
+    Codex {
+        /// A folder to search, or one file [default: Codex's own folder]
+        #[arg(value_name = "DIR")]
+        folder: Option<PathBuf>,
+    },
+    /// Gemini CLI's sessions
+    Gemini {
+        /// A folder to search, or one file [default: Gemini CLI's own folder]
+        #[arg(value_name = "DIR")]
+        folder: Option<PathBuf>,
+    },
+    /// OpenCode's sessions
+    Opencode {
+        /// [default: ~/.local/share/opencode/opencode.db]
+        #[arg(value_name = "DB")]
+        database: Option<PathBuf>,
     },
     /// claude-mem's observations, summaries, prompts and settings
     ClaudeMem {

@@ -1,29 +1,22 @@
-//! Commands that bring events in and distil them.
+//! Commands that distil events.
 
-use super::output::{self, progress_bar, say, with_progress};
+use super::output::{self, say, with_progress};
 use super::scope::Scope;
-use crate::agent;
 use crate::base::home::Home;
 use crate::base::text::count;
 use crate::base::trouble;
 use crate::brief::briefing;
-use crate::capture::backlog::Backlog;
-use crate::catalog::Catalog;
 use crate::distil::{queue, redo};
 use crate::files::upkeep;
 use crate::llm::upgrade;
-use crate::scrub::Scrubbers;
 use crate::semantic::backfill;
 use crate::settings::Settings;
 use crate::setup::refresh;
 use crate::store::Store;
-use crate::transfer::claude_mem;
-use crate::transfer::claude_mem_settings::TheirSettings;
-use anyhow::{Context, Result, bail, ensure};
-use std::path::PathBuf;
+use anyhow::{Result, bail, ensure};
 use std::time::Duration;
 
-fn fail_if_any(errors: &[anyhow::Error], noun: &str) -> Result<()> {
+pub fn fail_if_any(errors: &[anyhow::Error], noun: &str) -> Result<()> {
     let Some(first) = errors.first() else { return Ok(()) };
     bail!(
         "{} failed, the first with: {first:#}\nhint: nothing is lost; run this again once the cause is gone",
@@ -31,13 +24,13 @@ fn fail_if_any(errors: &[anyhow::Error], noun: &str) -> Result<()> {
     )
 }
 
-fn distil(home: &Home, settings: &Settings) -> Result<Vec<anyhow::Error>> {
+pub fn distil(home: &Home, settings: &Settings) -> Result<Vec<anyhow::Error>> {
     let errors = with_progress("Distilling", |progress| queue::run(home, settings, progress))?;
     upkeep::run(home, settings, &Store::open(home)?)?;
     Ok(errors)
 }
 
-fn embed(home: &Home) -> Result<()> {
+pub fn embed(home: &Home) -> Result<()> {
     with_progress("Indexing", |progress| backfill::run(home, progress))
 }
 
@@ -120,76 +113,4 @@ pub fn process_in_background(home: &Home) -> Result<()> {
         trouble::report(home, "process", &format!("{error:#}. Events are kept; `daybook process` tries again."));
     })?;
     backfill::run_in_background(home)
-}
-
-pub fn transcripts(scope: &Scope, folder: Option<PathBuf>) -> Result<()> {
-    ensure!(
-        scope.options.project.is_none(),
-        "each transcript names its own project\nhint: pass the folder that holds that project's transcripts"
-    );
-    let root = match folder {
-        Some(folder) if !folder.exists() => {
-            bail!("there is no {}\nhint: pass a folder of .jsonl transcripts", folder.display())
-        }
-        Some(folder) => std::path::absolute(folder)?,
-        None => agent::DEFAULT.history()?,
-    };
-    let home = &scope.home;
-    let (mut settings, store) = scope.open()?;
-    if store.property(claude_mem::EXCLUSIONS_ADOPTED)?.is_empty() {
-        let theirs = TheirSettings::find()?.exclusions();
-        if !theirs.is_empty() {
-            output::remark(&format!("Leaving out the projects that claude-mem excludes: {}.", theirs.join(", ")));
-        }
-        settings.capture.exclude_projects.extend(theirs.try_into().map_err(anyhow::Error::msg)?);
-    }
-    let before = store.activity().counts()?;
-    // What hooks left waiting goes first, so that the transcripts find it in place.
-    distil(home, &settings)?;
-
-    let scrubbers = Scrubbers::load(&Catalog::open(home, &settings)?)?;
-    let backlog = Backlog { home, settings: &settings, store: &store, scrubbers: &scrubbers };
-    let (mut files, observers) = (agent::DEFAULT.find_transcripts(&root), claude_mem::observer_sessions());
-    files.retain(|file| file.file_stem().is_none_or(|session| !observers.contains(&*session.to_string_lossy())));
-    let size = |path: &PathBuf| path.metadata().map_or(0, |file| file.len());
-    let bar = progress_bar("Reading", files.iter().map(size).sum());
-    let (mut bad_lines, mut errors) = (0, Vec::new());
-    for path in &files {
-        match backlog.read(path) {
-            Ok(0) => {}
-            Ok(skipped) => {
-                log::warn!("skipped {} in {}", count(skipped, "bad line"), path.display());
-                bad_lines += skipped;
-            }
-            Err(error) => errors.push(error.context(path.display().to_string())),
-        }
-        bar.inc(size(path));
-    }
-    drop(bar);
-    errors.extend(distil(home, &settings)?);
-
-    let after = store.activity().counts()?;
-    let sessions = after.sessions.saturating_sub(before.sessions);
-    let prompts = after.prompts.saturating_sub(before.prompts);
-    let tool_calls = after.tool_calls.saturating_sub(before.tool_calls);
-    if scope.options.json {
-        let added = serde_json::json!({
-            "files": files.len(),
-            "sessions": sessions,
-            "prompts": prompts,
-            "tool_calls": tool_calls,
-            "bad_lines": bad_lines,
-        });
-        output::json(&added)?;
-    } else if files.is_empty() {
-        say(format!("There are no transcripts (.jsonl) in {}.", root.display()))?;
-    } else {
-        let added = [count(sessions, "session"), count(prompts, "prompt"), count(tool_calls, "tool call")].join(", ");
-        say(format!("Read {} and added {added}.", count(files.len(), "file")))?;
-        if bad_lines > 0 {
-            say(format!("Skipped {}; {} names the files.", count(bad_lines, "bad line"), home.log().display()))?;
-        }
-    }
-    fail_if_any(&errors, "transcript")?;
-    embed(home).context("everything is imported, but not all of it can be found by meaning")
 }

@@ -20,8 +20,10 @@ mod searching;
 mod semantic;
 mod serving;
 mod setup;
+mod transcripts;
 mod transfer;
 
+use crate::agent;
 use crate::base::home::Home;
 use crate::base::logging;
 use crate::base::text::printable;
@@ -52,18 +54,23 @@ fn dispatch(Arguments { command, options }: Arguments) -> Result<()> {
     logging::start(&home);
     let scope = Scope { home, options };
     match command {
-        Command::Install { no_import } => setup::install(&scope, !no_import),
-        Command::Uninstall => setup::uninstall(&scope),
+        Command::Install { only, no_import } => setup::install(&scope, only.chosen()?, !no_import),
+        Command::Uninstall(only) => setup::uninstall(&scope, only.chosen()?),
         Command::Demo => setup::demo(),
         Command::Doctor => reports::doctor(&scope),
         Command::Status => reports::status(&scope),
-        Command::Hook => {
+        Command::Hook(_) => {
             crate::hook::run();
             Ok(())
         }
         Command::Process { background: false } => ingest::process(&scope),
         Command::Process { background: true } => ingest::process_in_background(&scope.home),
-        Command::Import(Import::Transcripts { folder }) => ingest::transcripts(&scope, folder),
+        Command::Import(Import::Transcripts { folder }) => transcripts::import(&scope, agent::DEFAULT, folder),
+        Command::Import(Import::Codex { folder }) => transcripts::import(&scope, agent::named("codex")?, folder),
+        Command::Import(Import::Gemini { folder }) => transcripts::import(&scope, agent::named("gemini")?, folder),
+        Command::Import(Import::Opencode { database }) => {
+            transcripts::import(&scope, agent::named("opencode")?, database)
+        }
         Command::Import(Import::ClaudeMem { database }) => transfer::from_claude_mem(&scope, database),
         Command::Import(Import::Recall { folder }) => transfer::from_recall(&scope, folder),
         Command::Import(Import::File { file }) => transfer::from_file(&scope, &file),

@@ -1,11 +1,13 @@
 //! `install`, `uninstall` and `demo`.
 
-use super::output::{DIM, say, styled};
+use super::output::{self, DIM, say, styled};
 use super::scope::{self, Scope};
+use crate::agent::Agent;
 use crate::agent::claude::demo;
 use crate::control::configure;
 use crate::settings::Settings;
-use crate::setup::install;
+use crate::setup::install::{self, Outcome};
+use crate::setup::layout;
 use anyhow::{Context, Result};
 use std::io::IsTerminal;
 
@@ -27,15 +29,33 @@ fn offer_notes(scope: &Scope) -> Result<()> {
     store.set_property(OFFERED, "yes")
 }
 
-pub fn install(scope: &Scope, import: bool) -> Result<()> {
+/// Says which of the user's files each was changed in.
+fn report(verb: &str, Outcome { done, notes, .. }: &Outcome) -> Result<()> {
+    for agent in done {
+        let files: Vec<String> = agent.settings_files()?.iter().map(|file| file.display().to_string()).collect();
+        say(format!("{verb} {}: {}", agent.title(), files.join(" and ")))?;
+    }
+    notes.iter().try_for_each(say)
+}
+
+fn fail_if_any(mut errors: Vec<anyhow::Error>) -> Result<()> {
+    let last = errors.pop();
+    errors.iter().for_each(|error| output::remark(&format!("error: {}", output::with_hints_last(error))));
+    last.map_or(Ok(()), Err)
+}
+
+pub fn install(scope: &Scope, only: Option<&'static dyn Agent>, import: bool) -> Result<()> {
     Settings::load(&scope.home)?;
-    let (program, notes) = install::install(&scope.home)?;
-    say(format!("Installed {} and its Claude Code plugin.", program.display()))?;
-    notes.into_iter().try_for_each(say)?;
+    let (mut outcome, program) = (install::install(&scope.home, only)?, layout::program(&scope.home));
+    if outcome.done.is_empty() {
+        return fail_if_any(outcome.errors);
+    }
+    say(format!("Installed {}.", program.display()))?;
+    report("Set up", &outcome)?;
     offer_notes(scope)?;
-    if import {
-        super::ingest::transcripts(scope, None)
-            .context("Daybook is installed, but past sessions were not all imported")?;
+    for &agent in outcome.done.iter().filter(|_| import) {
+        let imported = super::transcripts::import(scope, agent, None);
+        outcome.errors.extend(imported.context("Daybook is installed, but past sessions were not all imported").err());
     }
     let here = crate::project::Place::of(&std::env::current_dir()?);
     crate::setup::doctor::other_tools(&scope.home, &Settings::load(&scope.home)?, &here)
@@ -47,12 +67,15 @@ pub fn install(scope: &Scope, import: bool) -> Result<()> {
             program.parent().unwrap_or(&program).display()
         ))?;
     }
-    say("New sessions are now recorded. In a project, `daybook context` shows what the next one will be told.")
+    say("New sessions are now recorded. In a project, `daybook context` shows what the next one will be told.")?;
+    fail_if_any(outcome.errors)
 }
 
-pub fn uninstall(scope: &Scope) -> Result<()> {
-    install::uninstall(&scope.home)?;
-    say(format!("Removed the plugin. What was recorded is still in {}.", scope.home.root().display()))
+pub fn uninstall(scope: &Scope, only: Option<&'static dyn Agent>) -> Result<()> {
+    let outcome = install::uninstall(&scope.home, only)?;
+    report("Removed from", &outcome)?;
+    fail_if_any(outcome.errors)?;
+    say(format!("What was recorded is still in {}.", scope.home.root().display()))
 }
 
 pub fn demo() -> Result<()> {

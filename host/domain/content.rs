@@ -16,6 +16,8 @@ worded! {
         New = "new",
         Input = "input",
         Todos = "todos",
+        /// An edit gave the whole file, although its tool's name does not say so.
+        Whole = "whole",
         /// The files that a call is known to have changed, a line each.
         Changed = "changed",
         /// The change to each of those, or to `path`, as hashes of lines.
@@ -94,7 +96,7 @@ impl Source {
         use Key::*;
         match key {
             Some(Outcome | Lines | Head | SettledUntil | SettledEvents) => Source::Computed,
-            Some(Tool | Action | Record | Kind | Type | Speaker) => Source::Label,
+            Some(Tool | Action | Whole | Record | Kind | Type | Speaker) => Source::Label,
             Some(Origin | Parent | Order | Lesson | Importance | Pinned | Ending | Covers | Extra) => Source::Label,
             _ => Source::Written,
         }

@@ -79,6 +79,12 @@ impl std::ops::Deref for SessionName {
 /// Begins the names of the events of another tool's short account, which give way to the session's transcript.
 pub const ABRIDGED: &str = "recall-";
 
+/// The agent of a session that names none.
+pub const FIRST_AGENT: &str = "claude";
+
+/// Stands between the name of a call and a number, in the events for the further files that it changed.
+pub const PART: &str = "+part";
+
 /// Ends the name of a transcript line whose message only waits to become a prompt.
 pub const WAITING: &str = "#waiting";
 

@@ -38,3 +38,26 @@ pub fn known_name(tool: &str, kind: ActionKind) -> &str {
 pub fn replaces_whole(tool: &str) -> bool {
     matches!(tool, "Write" | "TodoWrite")
 }
+
+/// As `known_name`, for a call that gave a whole file.
+pub const WRITING: &str = "Write";
+
+/// The names that the same tool has among these, or would have as a tool of an MCP server.
+/// A user who lists those means every agent's.
+pub fn equivalents(tool: &str, kind: ActionKind) -> Vec<String> {
+    if tool.starts_with("mcp__") || !tool.starts_with(char::is_lowercase) {
+        return Vec::new();
+    }
+    let squeezed = tool.replace('_', "");
+    let is_spelt_in = |name: &&str| squeezed.contains(&name.to_lowercase());
+    let mut names: Vec<&str> =
+        NAMES.iter().filter(|(of, _)| *of == kind).flat_map(|(_, names)| *names).copied().collect();
+    if matches!(kind, ActionKind::Searched | ActionKind::Other) {
+        names = names.into_iter().chain(["WebFetch", "Skill"]).filter(is_spelt_in).collect();
+    }
+    // Any of its underscores may be the one after the server's name.
+    let unprefixed = Some(tool.trim_start_matches("mcp_")).filter(|_| kind == ActionKind::Other).unwrap_or_default();
+    let served =
+        unprefixed.match_indices('_').map(|(at, _)| format!("mcp__{}__{}", &unprefixed[..at], &unprefixed[at + 1..]));
+    names.into_iter().map(String::from).chain(served).collect()
+}

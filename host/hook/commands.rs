@@ -50,7 +50,7 @@ fn carry_out(home: &Home, settings: &Settings, event: &HookEvent, typed: &str) -
 
 /// What the model is told of the outcome, if the event is such a command.
 pub fn answer(home: &Home, settings: &Settings, event: &HookEvent) -> Option<String> {
-    let typed = &event.sighting.as_ref().filter(|sighting| sighting.header.kind == EventKind::Command)?.content.0.text;
+    let typed = &event.sightings.first().filter(|sighting| sighting.header.kind == EventKind::Command)?.content.0.text;
     own::is_own_command(typed).then(|| watchdog::extend(EXTRA_TIME))?;
     carry_out(home, settings, event, typed)
         .unwrap_or_else(|error| Some(format!("Daybook could not do that: {error:#}")))

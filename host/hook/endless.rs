@@ -33,7 +33,7 @@ fn reads_files(command: &Simple) -> bool {
 pub fn archive(settings: &Settings, event: &mut HookEvent) {
     let is_on = settings.endless.enabled && settings.channel == Channel::Beta && own::is_on_shells_path();
     // A subagent may have no shell to fetch the rest with.
-    let sighting = event.sighting.as_mut().filter(|call| is_on && call.header.speaker == Speaker::Assistant);
+    let sighting = event.sightings.first_mut().filter(|call| is_on && call.header.speaker == Speaker::Assistant);
     let Some(Raw(call)) = sighting.map(|call| &mut call.content) else { return };
     let is_fit = SHORTENED.contains(&call.text.len()) && !call.text.to_lowercase().contains("<private");
     if is_fit && !shell::read(call.get(Key::Command)).iter().any(reads_files) {

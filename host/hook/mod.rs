@@ -7,7 +7,7 @@ mod commands;
 mod endless;
 mod session_start;
 
-use crate::agent::{self, Envelope, Moment, Reply};
+use crate::agent::{self, Agent, Envelope, HookEvent, Moment, Reply};
 use crate::base::home::Home;
 use crate::base::{clock, logging, trouble, watchdog};
 use crate::capture::live;
@@ -17,6 +17,7 @@ use crate::settings::Settings;
 use anyhow::{Context, Result};
 use session_start::Opening;
 use std::io::{BufRead, IsTerminal, Write};
+use std::panic::AssertUnwindSafe;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
@@ -42,9 +43,21 @@ pub fn is_called_bare() -> bool {
     !std::io::stdin().is_terminal() && (agent::DEFAULT.project_folder().is_some() || has_event())
 }
 
+/// By `--agent NAME`. The argument parser is not used, since it would exit with an error.
+fn chosen_agent() -> Result<&'static dyn Agent> {
+    let arguments: Vec<String> = std::env::args_os().map(|argument| argument.to_string_lossy().into_owned()).collect();
+    let after_flag = arguments.iter().skip_while(|argument| *argument != "--agent").nth(1).map(String::as_str);
+    let name = after_flag.or(arguments.iter().find_map(|argument| argument.strip_prefix("--agent=")));
+    name.map_or(Ok(agent::DEFAULT), agent::named)
+}
+
 pub fn run() {
     let Some(home) = Home::locate().ok().filter(|_| std::env::var_os(crate::llm::NESTED).is_none()) else { return };
     logging::start(&home);
+    let agent = match chosen_agent() {
+        Ok(agent) => agent,
+        Err(error) => return trouble::report(&home, "hook", &format!("A hook recorded nothing: {error:#}")),
+    };
     let (on_expiry, on_panic) = (home.clone(), home.clone());
     watchdog::start(DEADLINE, move || match START.get() {
         Some((envelope, opening)) => start_in_a_hurry(&on_expiry, envelope, opening),
@@ -58,55 +71,63 @@ pub fn run() {
         let place = panic.location().map(ToString::to_string).unwrap_or_default();
         trouble::report(&on_panic, "hook", &format!("A hook crashed at {place}. Please report this as a bug."));
     }));
-    if let Ok(Err(error)) = std::panic::catch_unwind(|| handle(&home)) {
+    if let Ok(Err(error)) = std::panic::catch_unwind(AssertUnwindSafe(|| handle(&home, agent))) {
         trouble::report(
             &home,
             "hook",
-            &format!("{error:#}\nAn event was not recorded; `daybook import transcripts` recovers it."),
+            &format!("{error:#}\nAn event was not recorded; `{}` recovers it.", importing(agent)),
         );
     }
+}
+
+fn importing(agent: &dyn Agent) -> String {
+    format!("daybook import {}", if agent.name() == agent::DEFAULT.name() { "transcripts" } else { agent.name() })
 }
 
 fn start_in_a_hurry(home: &Home, envelope: &'static Envelope, opening: &Opening) {
     // The next start may be as slow, and would never get to say so.
     let give_up = || {
         let notice = "Daybook ran out of time, so this session starts without its notes. See `daybook doctor`.";
-        print(envelope, Reply { notice: Some(notice.into()), ..Reply::default() });
+        print(opening.agent, envelope, Reply { notice: Some(notice.into()), ..Reply::default() });
     };
     watchdog::start(FOR_UNCHECKED_BRIEF, give_up);
     match session_start::unchecked(home, opening) {
-        Ok(context) => print(envelope, Reply { context, ..Reply::default() }),
+        Ok(context) => print(opening.agent, envelope, Reply { context, ..Reply::default() }),
         Err(_) => give_up(),
     }
 }
 
-fn handle(home: &Home) -> Result<()> {
-    let event = agent::DEFAULT.read_hook(&mut std::io::stdin().lock(), clock::now());
+fn handle(home: &Home, agent: &'static dyn Agent) -> Result<()> {
+    let event = agent.read_hook(&mut std::io::stdin().lock(), clock::now());
     let Some(mut event) = event.context("a hook could not read its event")? else { return Ok(()) };
     let (moment, envelope) = (event.moment, std::mem::take(&mut event.envelope));
     if let Moment::Start(start) = moment {
         watchdog::extend(EXTRA_FOR_SESSION_START);
-        let opening =
-            Opening { start, session: event.session, project_folder: event.project_folder, folder: event.folder };
+        let HookEvent { session, project_folder, folder, is_attended, .. } = event;
+        let opening = Opening { agent, is_attended, start, session, project_folder, folder };
         let (envelope, opening) = START.get_or_init(|| (envelope, opening));
-        print(envelope, session_start::answer(home, opening));
+        print(agent, envelope, session_start::answer(home, opening));
         return Ok(());
     }
     let settings = Settings::load(home)?;
     if moment == Moment::SubagentStart {
-        print(&envelope, Reply { context: session_start::for_subagent(home, &settings, &event)?, ..Reply::default() });
+        print(
+            agent,
+            &envelope,
+            Reply { context: session_start::for_subagent(home, &settings, &event)?, ..Reply::default() },
+        );
         return Ok(());
     }
     let noted = commands::answer(home, &settings, &event);
     if envelope.takes_result() {
         endless::archive(&settings, &mut event);
     }
-    let captured = live::capture(home, &settings, event);
+    let captured = live::capture(home, &settings, agent, event);
     if let (Err(error), Moment::Prompt) = (&captured, moment) {
         // With the disk full, no report can be kept for the next start.
-        let way_forward = "Once that is put right, `daybook import transcripts` recovers the turn.";
+        let way_forward = format!("Once that is put right, `{}` recovers the turn.", importing(agent));
         let notice = Some(format!("Daybook is not recording: {error:#}\n{way_forward}"));
-        print(&envelope, Reply { notice, ..Reply::default() });
+        print(agent, &envelope, Reply { notice, ..Reply::default() });
     }
     let captured = captured?;
     if moment.is_rest() && captured.is_some() {
@@ -118,16 +139,16 @@ fn handle(home: &Home) -> Result<()> {
         found.inspect_err(|error| log::warn!("no hint: {error:#}")).ok()?
     };
     let (context, result) = (noted.or_else(hint), captured.as_ref().and_then(endless::digest_of));
-    print(&envelope, Reply { context, result, notice: None });
+    print(agent, &envelope, Reply { context, result, notice: None });
     Ok(())
 }
 
 /// Only the first reply is given, should the deadline pass just then.
-fn print(to: &Envelope, reply: Reply) {
+fn print(agent: &dyn Agent, to: &Envelope, reply: Reply) {
     static HAS_REPLIED: AtomicBool = AtomicBool::new(false);
     let mut stdout = std::io::stdout().lock();
     if !HAS_REPLIED.swap(true, Ordering::Relaxed)
-        && let Some(output) = agent::DEFAULT.shape_reply(to, reply)
+        && let Some(output) = agent.shape_reply(to, reply)
     {
         let _ = writeln!(stdout, "{output}");
     }

@@ -1,7 +1,7 @@
 //! SessionStart: the index for the model, and any trouble for the user.
 
 use crate::agent::MOST_UNITS;
-use crate::agent::{self, HookEvent, Reply, Start};
+use crate::agent::{self, Agent, HookEvent, Reply, Start};
 use crate::base::home::Home;
 use crate::base::{clock, trouble};
 use crate::brief::{Index, Occasion, briefing, index, note_request, working_state};
@@ -18,6 +18,8 @@ use anyhow::Result;
 use std::path::PathBuf;
 
 pub struct Opening {
+    pub agent: &'static dyn Agent,
+    pub is_attended: Option<bool>,
     pub start: Start,
     pub session: SessionName,
     pub project_folder: PathBuf,
@@ -32,6 +34,7 @@ impl Opening {
             current_session,
             folder: self.folder.as_deref(),
             unsaved: None,
+            lacks_command: !self.agent.can_run_daybook(),
         })
     }
 
@@ -43,7 +46,7 @@ impl Opening {
         store: &Store,
         place: &Place,
     ) -> Result<Option<&'static str>> {
-        let is_attended = agent::DEFAULT.is_attended() && !agent::is_in_ci();
+        let Some(is_attended) = self.is_attended.map(|is_so| is_so && !agent::is_in_ci()) else { return Ok(None) };
         let is_wanted = is_attended && note_request::is_wanted(home, settings, place)?;
         let was_asked = self.start == Start::Continued && store.activity().was_asked_for_notes(&self.session)?;
         if is_wanted && !was_asked {
@@ -95,7 +98,7 @@ fn prepare(home: &Home, event: &Opening, notices: &mut Vec<String>) -> Result<Op
     if Pauses::load(home)?.hold(&place) {
         notices.push("Recording is paused. `daybook resume` starts it again.".into());
     }
-    if let Err(error) = put_on_path() {
+    if let Err(error) = put_on_path(event.agent) {
         log::warn!("cannot put daybook on the session's PATH: {error:#}");
     }
     let store = Store::open(home)?;
@@ -144,7 +147,7 @@ pub fn for_subagent(home: &Home, settings: &Settings, event: &HookEvent) -> Resu
 }
 
 /// The index tells the model to run `daybook get`, so its shell must find this program.
-fn put_on_path() -> Result<()> {
+fn put_on_path(agent: &dyn Agent) -> Result<()> {
     let program = std::env::current_exe()?;
-    agent::DEFAULT.add_to_path(program.parent().unwrap_or(&program))
+    agent.add_to_path(program.parent().unwrap_or(&program))
 }

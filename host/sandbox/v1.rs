@@ -128,15 +128,20 @@ pub struct Summarizer(pub Guest);
 
 /// With the neutral action, and under a tool name that a component which knows only names can tell it from.
 fn fields_of(content: &Content) -> Vec<(String, String)> {
-    let mut shown = content.clone().with(Key::Lines, "").with(Key::Archive, "");
+    let mut shown = content.clone().with(Key::Lines, "").with(Key::Archive, "").with(Key::Whole, "");
     shown.set(Key::Plan, agent::approved_plan(content));
     let Some(call) = Call::of(content) else { return shown.named_fields().to_vec() };
-    if content.has(Key::Action) {
-        shown.set(Key::Tool, tool_names::known_name(call.tool, call.kind()));
+    let tool = match () {
+        _ if content.has(Key::Whole) => tool_names::WRITING,
+        _ if content.has(Key::Action) => tool_names::known_name(call.tool, call.kind()),
+        _ => call.tool,
+    };
+    if tool != call.tool {
+        shown.set(Key::Tool, tool);
     }
     shown.set(Key::Said, agent::reason_for_refusing(content));
     let is_agents_own = agent::ALL.iter().any(|agent| agent.owns_file(call.path));
-    let flags = [("whole", tool_names::replaces_whole(call.tool)), ("agent-file", is_agents_own)];
+    let flags = [("whole", tool_names::replaces_whole(tool)), ("agent-file", is_agents_own)];
     let flags = flags.into_iter().filter(|&(_, is_set)| is_set).map(|(name, _)| (name.into(), "true".into()));
     shown.with(Key::Action, call.kind().word()).named_fields().iter().cloned().chain(flags).collect()
 }

@@ -2,6 +2,7 @@
 
 use super::criteria::Criteria;
 use super::{Order, Request};
+use crate::agent;
 use crate::project::Place;
 use crate::store::Store;
 use anyhow::{Context, Result, bail};
@@ -80,6 +81,10 @@ impl Arguments {
         let sorts = self.text("type").unwrap_or_default();
         let (records, types): (Vec<String>, Vec<String>) =
             sorts.split(',').map(String::from).partition(|word| super::criteria::record(word.trim()).is_ok());
+        // It has more platforms than there are agents here, and those simply have no records.
+        let platform = self.text("platformSource").map(|name| {
+            agent::ALL.iter().map(|agent| agent.name()).find(|known| name.trim().to_lowercase().starts_with(known))
+        });
         let criteria = Criteria {
             records,
             types: [types, self.list("obs_type")].concat(),
@@ -88,13 +93,19 @@ impl Arguments {
             concepts: self.list("concepts"),
             files: self.list("files"),
             branches: self.list("branch"),
+            agents: self.list("agent").into_iter().chain(platform.flatten().map(String::from)).collect(),
             since: self.text("dateStart"),
             until: self.text("dateEnd"),
         };
-        let is_ours = self.text("platformSource").is_none_or(|platform| platform.to_lowercase().starts_with("claude"));
         let limit = self.number("limit")?.unwrap_or(20).min(most);
         let (query, order, offset) = (self.text("query"), self.order()?, self.number("offset")?.unwrap_or(0));
-        Ok(Request { query, order, limit: if is_ours { limit } else { 0 }, offset, ..criteria.request(store, place)? })
+        Ok(Request {
+            query,
+            order,
+            limit: if platform == Some(None) { 0 } else { limit },
+            offset,
+            ..criteria.request(store, place)?
+        })
     }
 
     /// A filter that was misspelt must not be dropped in silence.

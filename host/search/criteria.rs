@@ -1,5 +1,6 @@
 //! Filters as people and models type them.
 
+use crate::agent;
 use crate::base::clock;
 use crate::domain::ids::ProjectId;
 use crate::domain::memory::{Kind, Record, Status};
@@ -33,6 +34,9 @@ pub struct Criteria {
     /// The branch that the work was done on
     #[arg(long = "branch", value_name = "BRANCH")]
     pub branches: Vec<String>,
+    /// The agent whose session it is from: claude, codex, gemini or opencode
+    #[arg(long = "agent", value_name = "AGENT")]
+    pub agents: Vec<String>,
     /// From this day (2026-03-01) or time on
     #[arg(long, value_name = "DATE")]
     pub since: Option<String>,
@@ -97,6 +101,10 @@ impl Criteria {
             concepts: entries(&self.concepts)?,
             files: entries(&self.files)?.iter().map(relative).collect(),
             branches: entries(&self.branches)?,
+            agents: entries(&self.agents)?
+                .iter()
+                .map(|name| Ok(agent::named(name)?.name().into()))
+                .collect::<Result<_>>()?,
             since,
             before,
             ..Filter::default()

@@ -24,7 +24,7 @@ pub fn row(store: &Store, checker: &mut Checker, id: RecordId) -> Result<Value> 
         "created_at_epoch": at,
         "memory_session_id": session,
         "content_session_id": session,
-        "platform_source": "claude",
+        "platform_source": row["agent"].as_str().unwrap_or(crate::domain::ids::FIRST_AGENT),
         "prompt_number": store.sessions().turn_number(&session, at)?,
         "discovery_tokens": 0,
     });

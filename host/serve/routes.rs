@@ -23,7 +23,7 @@ const fn route(target: &'static str, parameters: &'static str, summary: &'static
     Route { target, parameters, summary, handler }
 }
 
-const SEARCH: &str = "query project type obs_type kind status concepts concept files filePath branch dateStart dateEnd date_from date_to orderBy platformSource limit offset format";
+const SEARCH: &str = "query project type obs_type kind status concepts concept files filePath branch agent dateStart dateEnd date_from date_to orderBy platformSource limit offset format";
 const NARROW: &str = "query project dateStart dateEnd limit format";
 const AROUND: &str = "anchor query depth_before depth_after project";
 const PAGE: &str = "project offset limit";

@@ -1,7 +1,8 @@
 //! Checks each part by using it, and names the way to put it right.
 
+use super::install;
 use super::layout::{self, Receipt};
-use crate::agent;
+use crate::agent::{self, Agent};
 use crate::base::home::{Home, stage};
 use crate::base::text::count;
 use crate::base::{clock, trouble};
@@ -57,11 +58,20 @@ pub fn examine(home: &Home, place: &Place) -> Vec<Check> {
         check("store", Health::Problem, store(home)),
         check("components", Health::Problem, components(home, &usable, place)),
         check("search", Health::Warning, search(home, &usable)),
-        check("plugin", Health::Warning, plugin(home)),
-        check("client", Health::Warning, agent::DEFAULT.check_version()),
-        check("git", Health::Warning, git(place)),
-        check("this project", Health::Warning, project(home, &usable, place)),
     ];
+    let (present, installed) = (install::present(), install::footprints(home));
+    let is_in_use = |agent: &&&dyn Agent| {
+        installed.contains_key(agent.name()) || present.iter().any(|it| it.name() == agent.name())
+    };
+    let (first, others): (Vec<&dyn Agent>, Vec<&dyn Agent>) =
+        agent::ALL.iter().filter(is_in_use).partition(|it| it.name() == agent::DEFAULT.name());
+    if !first.is_empty() || others.is_empty() {
+        checks.push(check("plugin", Health::Warning, plugin(home)));
+        checks.push(check("client", Health::Warning, agent::DEFAULT.check_version()));
+    }
+    checks.extend(others.into_iter().map(|agent| check(agent.name(), Health::Warning, other_agent(home, agent))));
+    checks.push(check("git", Health::Warning, git(place)));
+    checks.push(check("this project", Health::Warning, project(home, &usable, place)));
     checks.extend(crate::llm::key_route(&usable.llm).map(|route| {
         let verdict = if route.deserves_warning { Health::Warning } else { Health::Ok };
         Check { name: "model key", verdict, detail: route.description }
@@ -191,11 +201,27 @@ fn git(place: &Place) -> Result<String> {
 }
 
 fn plugin(home: &Home) -> Result<String> {
-    let receipt = Receipt::load(home);
+    let receipt = Receipt::load(home).filter(|receipt| receipt.footprints().contains_key(agent::DEFAULT.name()));
     agent::DEFAULT.diagnose(home, receipt.is_some())?;
     let Some(receipt) = receipt else { return Ok("enabled".into()) };
-    ensure!(layout::program(home).is_file(), "its files are missing from the data folder\nhint: run `daybook install`");
+    has_program(home)?;
     Ok(format!("enabled, version {}", receipt.version))
+}
+
+fn has_program(home: &Home) -> Result<()> {
+    ensure!(layout::program(home).is_file(), "its files are missing from the data folder\nhint: run `daybook install`");
+    Ok(())
+}
+
+/// These agents skip a hook without a word, so only an event shows that theirs work.
+fn other_agent(home: &Home, agent: &dyn Agent) -> Result<String> {
+    let version = agent.check_version()?;
+    agent.diagnose(home, true).and_then(|()| has_program(home)).context(version.clone())?;
+    ensure!(
+        Store::open(home)?.sessions().has_heard_from(agent.name())?,
+        "{version}: it is set up, but its hooks have never fired\nhint: send it a prompt in a recorded project, and look again"
+    );
+    Ok(format!("{version}; its hooks fire"))
 }
 
 fn project(home: &Home, settings: &Settings, place: &Place) -> Result<String> {

@@ -2,6 +2,6 @@
 
 pub mod doctor;
 pub mod install;
-mod layout;
+pub mod layout;
 pub mod refresh;
 pub mod status;

@@ -47,7 +47,7 @@ pub fn run(home: &Home) -> Result<()> {
     // Compiled first, so that no hook of the new version has to wait.
     let catalog = Catalog::open(home, &Settings::load(home)?)?;
     catalog.warm_up()?;
-    layout::write(home, receipt.footprint)?;
+    layout::write(home, receipt.footprints())?;
     catalog.drop_unused_compiled();
     log::info!("refreshed the installation to version {VERSION}");
     Ok(())

@@ -1,7 +1,7 @@
 //! What the store holds. Every accepted event is stored, pending or skipped with a reason.
 
 use super::{Activity, spool};
-use crate::domain::ids::SessionName;
+use crate::domain::ids::{PART, SessionName};
 use anyhow::Result;
 use serde::Serialize;
 use std::collections::BTreeMap;
@@ -32,7 +32,9 @@ impl Activity<'_> {
             let pairs = self.all(sql, [], |row| Ok((row.get(0)?, row.get::<_, i64>(1)? as usize)))?;
             anyhow::Ok(pairs.into_iter().collect::<BTreeMap<String, usize>>())
         };
-        let events = tally("SELECT kind, count(*) FROM events WHERE withheld IS NULL GROUP BY kind")?;
+        let events = tally(&format!(
+            "SELECT kind, count(*) FROM events WHERE withheld IS NULL AND NOT instr(uid, '{PART}') GROUP BY kind"
+        ))?;
         let memories = tally("SELECT record, count(*) FROM memories GROUP BY record")?;
         let mut skipped = tally("SELECT withheld, count(*) FROM events WHERE withheld IS NOT NULL GROUP BY withheld")?;
         let waiting = tally(

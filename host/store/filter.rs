@@ -18,6 +18,7 @@ pub struct Filter {
     /// Parts of the paths of files that were changed or read.
     pub files: Vec<String>,
     pub branches: Vec<String>,
+    pub agents: Vec<String>,
     pub since: Option<i64>,
     pub before: Option<i64>,
     pub only_durable: bool,
@@ -54,6 +55,7 @@ impl Filter {
         );
         any_of("m.kind = ?", self.kinds.iter().map(|kind| kind.word()).collect());
         any_of("m.type = ? COLLATE NOCASE", each(&self.types));
+        any_of("(SELECT agent FROM session_agents WHERE id = m.session_id) = ?", each(&self.agents));
         any_of("m.branch = ? COLLATE NOCASE", each(&self.branches));
         any_of(
             "EXISTS (SELECT 1 FROM json_each(m.details, '$.concepts') WHERE value = ? COLLATE NOCASE)",

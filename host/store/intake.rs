@@ -1,7 +1,7 @@
 //! Adds events to the log, each once, however many hooks and transcripts report it.
 //!
-//! Tool calls are matched by the client's id. Prompts and replies have none in a
-//! hook, so a transcript record claims the hook's event with the same words or turn.
+//! Tool calls are matched by the client's id. Prompts and replies have none in a hook, nor have
+//! some agents' calls, so a transcript record claims the hook's event with the same words or turn.
 
 use super::Events;
 use crate::base::digest;
@@ -34,6 +34,9 @@ pub struct Entry {
 pub struct Delivery {
     pub session: SessionName,
     pub place: Place,
+    /// `None` leaves it as it is, which for a new session is the first agent.
+    #[serde(default)]
+    pub agent: Option<String>,
     pub transcript: Option<PathBuf>,
     /// The folder that the session began in, if a hook saw it.
     pub tree: Option<PathBuf>,
@@ -47,7 +50,17 @@ pub struct Delivery {
 
 impl Delivery {
     pub fn new(session: SessionName, place: Place, entries: Vec<Entry>) -> Self {
-        Delivery { session, place, transcript: None, tree: None, chores: 0, unread: false, guarded: false, entries }
+        Delivery {
+            session,
+            place,
+            agent: None,
+            transcript: None,
+            tree: None,
+            chores: 0,
+            unread: false,
+            guarded: false,
+            entries,
+        }
     }
 }
 
@@ -79,6 +92,10 @@ macro_rules! twin_where {
 }
 
 pub(super) fn digest_of(speaker: Speaker, content: &Content) -> String {
+    if content.has(Key::Tool) {
+        // Its output differs between a hook and a transcript, and a hook is not told whose call it is.
+        return digest([Key::Tool, Key::Path, Key::Command, Key::Input].map(|key| content.get(key)));
+    }
     digest([speaker.word()].into_iter().chain(content.text.split_whitespace()))
 }
 
@@ -194,6 +211,9 @@ impl Events<'_> {
         if header.call.is_some() {
             return Ok(None);
         }
+        if header.kind == EventKind::Tool {
+            return self.twin_of_nameless_call(session, header, text_digest);
+        }
         let Some(record) = &header.line else {
             // Without a turn id, "yes" said again is a replay only if nothing was said in between.
             let replayed_or_read = twin_where!(
@@ -228,6 +248,25 @@ impl Events<'_> {
         self.one(unclaimed, parameters, Twin::read)
     }
 
+    /// Calls that are alike pair off in their order. One that was withheld goes by its time alone.
+    fn twin_of_nameless_call(&self, session: SessionId, header: &Header, digest: Option<&str>) -> Result<Option<Twin>> {
+        let Some(record) = &header.line else {
+            let read_before = twin_where!(
+                "session_id = ?1 AND at > ?3 - 600000 AND kind = 'tool' AND NOT hooked AND digest = ?2 ORDER BY abs(at - ?3) LIMIT 1"
+            );
+            return self.one(read_before, params![session, digest, header.at], Twin::read);
+        };
+        if let Some(twin) = self.one(twin_where!("record = ?1"), [record], Twin::read)? {
+            return Ok(Some(twin));
+        }
+        let unclaimed = twin_where!(
+            "session_id = ?1 AND at BETWEEN ?3 - 3600000 AND ?3 + 3600000 AND kind = 'tool' AND hooked AND record IS NULL
+             AND (digest = ?2 OR withheld IS NOT NULL AND digest IS NULL AND at BETWEEN ?3 - 60000 AND ?3 + 1000)
+             ORDER BY digest IS NOT ?2, at LIMIT 1"
+        );
+        self.one(unclaimed, params![session, digest, header.at], Twin::read)
+    }
+
     fn merge(&self, session: SessionId, twin: &Twin, entry: &Entry, guarded: bool) -> Result<Option<i64>> {
         let header = &entry.header;
         let mut changed = None;
@@ -242,7 +281,7 @@ impl Events<'_> {
             self.run(claim, params![twin.id, header.line, header.at, header.kind])?;
             changed = twin.withheld.is_none().then_some(twin.at.min(header.at));
         }
-        if let Some(content) = entry.content().filter(|_| header.call.is_none()) {
+        if let Some(content) = entry.content().filter(|_| header.kind != EventKind::Tool && header.call.is_none()) {
             changed = changed.or(self.add_provenance(twin.id, content)?.then_some(twin.at));
         }
         let adds_something = twin.unfinished && !entry.is_unfinished() || twin.withheld == Some(Withheld::Unscrubbed);

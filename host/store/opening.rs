@@ -13,8 +13,11 @@ use std::fs;
 use std::path::Path;
 
 /// Only ever added to. The store's `user_version` counts those applied.
-pub(super) const MIGRATIONS: &[&str] =
-    &[include_str!("migrations/001_initial.sql"), include_str!("migrations/002_lessons.sql")];
+pub(super) const MIGRATIONS: &[&str] = &[
+    include_str!("migrations/001_initial.sql"),
+    include_str!("migrations/002_lessons.sql"),
+    include_str!("migrations/003_agents.sql"),
+];
 /// The store's file and its WAL. The WAL comes first, so that a copy has all that a checkpoint moves meanwhile.
 pub(super) const FILES: [&str; 2] = ["daybook.db-wal", "daybook.db"];
 const SMALLEST_PAGE: u64 = 512;

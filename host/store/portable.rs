@@ -5,7 +5,7 @@ use super::{Amendment, Events, from_json};
 use crate::domain::call::Outcome;
 use crate::domain::content::Content;
 use crate::domain::event::{EventKind, Speaker, Withheld};
-use crate::domain::ids::{EventId, ProjectId, SessionId, SessionName};
+use crate::domain::ids::{EventId, ProjectId, SessionId, SessionName, plain_id};
 use crate::domain::memory::{Amending, Record};
 use crate::project::{Fingerprint, Place};
 use crate::scrub::Scrubbed;
@@ -22,6 +22,9 @@ pub struct Session {
     pub place: Place,
     pub guarded: bool,
     pub forgotten_to: Option<i64>,
+    /// Left out for the first agent.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub agent: Option<String>,
 }
 
 #[derive(Deserialize, Serialize)]
@@ -52,7 +55,7 @@ type Clean = Scrubbed<Content>;
 impl Event<Clean> {
     /// The digest of the old text would let someone test a guess at what is now masked.
     pub fn mask(&mut self, masked: Clean) {
-        if self.content.as_ref().is_some_and(|old| old.text != masked.text) && self.digest.is_some() {
+        if self.content.as_ref().is_some_and(|old| **old != *masked) && self.digest.is_some() {
             self.digest = Some(super::intake::digest_of(self.speaker, &masked));
         }
         self.content = Some(masked);
@@ -68,7 +71,8 @@ impl Events<'_> {
     }
 
     pub fn portable_session(&self, session: SessionId) -> Result<Session> {
-        let sql = "SELECT root, stamp, git_folder, uid, coalesce(name, ''), root_commit, remote, guarded, forgotten_to
+        let sql = "SELECT root, stamp, git_folder, uid, coalesce(name, ''), root_commit, remote, guarded, forgotten_to,
+                          (SELECT agent FROM agents WHERE session = uid)
                    FROM sessions JOIN places ON places.id = place_id LEFT JOIN projects ON projects.id = project_id
                    WHERE sessions.id = ?1";
         Ok(self.db.query_row(sql, [session], |row| {
@@ -81,6 +85,7 @@ impl Events<'_> {
                 place,
                 guarded: row.get(7)?,
                 forgotten_to: row.get(8)?,
+                agent: row.get(9)?,
             })
         })?)
     }
@@ -142,7 +147,7 @@ impl Events<'_> {
             if self.projects().recorded(&session.place)?.is_none() {
                 self.run("UPDATE places SET project_id = ?2 WHERE id = ?1", (place, self.project_for(session)?))?;
             }
-            self.run("INSERT INTO sessions (uid, place_id) VALUES (?1, ?2)", params![session.id, place])?;
+            self.sessions().add(&session.id, place, session.agent.as_deref().map(plain_id).as_deref())?;
         }
         let update = "UPDATE sessions SET guarded = guarded OR ?2,
                           forgotten_to = coalesce(max(forgotten_to, ?3), forgotten_to, ?3)

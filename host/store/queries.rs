@@ -15,6 +15,8 @@ pub struct Row {
     pub id: RecordId,
     pub record: Record,
     pub session_id: SessionName,
+    /// `None` for a note, and for a teammate's record.
+    pub agent: Option<String>,
     pub project: String,
     #[serde(skip)]
     pub project_id: ProjectId,
@@ -67,7 +69,8 @@ pub struct Stored {
 
 const COLUMNS: &str =
     "m.id, m.record, sessions.uid, projects.name, m.project_id, m.created_at, m.kind, m.type, m.status,
-                       m.title, m.tokens, m.importance, m.pinned, m.superseded_by, m.branch, m.speaker, m.author";
+                       m.title, m.tokens, m.importance, m.pinned, m.superseded_by, m.branch, m.speaker, m.author,
+                       (SELECT agent FROM session_agents WHERE id = m.session_id)";
 const TABLES: &str =
     "memories AS m CROSS JOIN sessions ON sessions.id = m.session_id CROSS JOIN projects ON projects.id = m.project_id";
 
@@ -90,6 +93,7 @@ fn read_row(row: &rusqlite::Row) -> rusqlite::Result<Row> {
         branch: row.get(14)?,
         speaker: row.get(15)?,
         author: row.get(16)?,
+        agent: row.get(17)?,
         reason: String::new(),
     })
 }
@@ -107,8 +111,8 @@ fn read_stored(found: &rusqlite::Row) -> rusqlite::Result<Stored> {
         author: row.author.clone().unwrap_or_default(),
         speaker: row.speaker,
         branch: row.branch.clone(),
-        details: from_json(found, 17)?,
-        events: from_json(found, 18)?,
+        details: from_json(found, 18)?,
+        events: from_json(found, 19)?,
     };
     Ok(Stored { row, memory })
 }

@@ -19,7 +19,7 @@ use std::path::Path;
 const NUMBERED: &[&str] =
     &["projects", "places", "sessions", "events", "memories", "redirects", "injections", "lessons"];
 /// Read from both ends, as far as that goes.
-const KEYED: &[&str] = &["amendments", "properties", "outputs", "cursors", "readings"];
+const KEYED: &[&str] = &["amendments", "properties", "outputs", "cursors", "readings", "agents"];
 
 /// Steps grow with each failure, so this many cover any store.
 const MOST_FAILED_SEEKS: i64 = 100_000;

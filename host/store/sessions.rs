@@ -2,7 +2,7 @@
 
 use super::passages::ids_of_session;
 use super::{Delivery, Sessions};
-use crate::domain::ids::{ProjectId, SessionId, SessionName};
+use crate::domain::ids::{FIRST_AGENT, ProjectId, SessionId, SessionName};
 use crate::project::Place;
 use anyhow::Result;
 use rusqlite::params;
@@ -12,6 +12,8 @@ pub struct Session {
     pub id: SessionId,
     pub uid: SessionName,
     pub place: Place,
+    /// `None` for notes, and for a teammate's.
+    pub agent: Option<String>,
     pub transcript: Option<PathBuf>,
     pub tree: Option<PathBuf>,
     pub unwitnessed_from: Option<i64>,
@@ -31,7 +33,7 @@ macro_rules! sessions_where {
     ($condition:literal) => {
         concat!(
             "SELECT root, stamp, git_folder, sessions.id, uid, transcript, unread, pending_from, revision, failed,
-             tree, unwitnessed_from
+             tree, unwitnessed_from, (SELECT agent FROM session_agents WHERE id = sessions.id)
              FROM sessions JOIN places ON places.id = place_id WHERE ",
             $condition
         )
@@ -49,6 +51,7 @@ fn read(row: &rusqlite::Row) -> rusqlite::Result<Session> {
         revision: row.get(8)?,
         failed: row.get(9)?,
         unwitnessed_from: row.get(11)?,
+        agent: row.get(12)?,
         tree: row.get::<_, Option<String>>(10)?.map(PathBuf::from),
     })
 }
@@ -69,8 +72,21 @@ impl Sessions<'_> {
             return Ok(known);
         }
         let place = self.projects().place_id(&delivery.place)?;
-        self.run("INSERT INTO sessions (uid, place_id) VALUES (?1, ?2)", params![delivery.session, place])?;
-        Ok(Some((SessionId(self.db.last_insert_rowid()), false)))
+        Ok(Some((self.add(&delivery.session, place, delivery.agent.as_deref())?, false)))
+    }
+
+    pub(super) fn add(&self, name: &SessionName, place: i64, agent: Option<&str>) -> Result<SessionId> {
+        if let Some(agent) = agent.filter(|&agent| agent != FIRST_AGENT) {
+            self.run("INSERT OR REPLACE INTO agents VALUES (?1, ?2)", params![name, agent])?;
+        }
+        self.run("INSERT INTO sessions (uid, place_id) VALUES (?1, ?2)", params![name, place])?;
+        Ok(SessionId(self.db.last_insert_rowid()))
+    }
+
+    /// A hook of this agent's has given an event.
+    pub fn has_heard_from(&self, agent: &str) -> Result<bool> {
+        let sql = "SELECT 1 FROM sessions JOIN session_agents USING (id) WHERE tree IS NOT NULL AND agent = ?1";
+        Ok(self.one(sql, [agent], |_| Ok(()))?.is_some())
     }
 
     pub fn named(&self, uid: &str) -> Result<Option<Session>> {

@@ -268,6 +268,7 @@ pub fn import(home: &Home, settings: &Settings, store: &Store, path: &Path, here
         while !sightings.is_empty() {
             backlog.deliver(
                 &mut gate,
+                None,
                 SessionName(session.clone()),
                 sightings.drain(..sightings.len().min(EVENTS_PER_BATCH)).collect(),
             )?;

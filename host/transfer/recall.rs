@@ -85,7 +85,7 @@ pub fn import(home: &Home, settings: &Settings, store: &Store, output: &Output) 
                 content,
             ));
         }
-        backlog.deliver(&mut gate, session, sightings)?;
+        backlog.deliver(&mut gate, None, session, sightings)?;
     }
     // Recall wrote an untracked one on this machine, from the history that is now here.
     let is_own = output.has_tracked_files() != Some(true);

@@ -125,6 +125,7 @@ pub fn take_in(carrier: &Carrier, place: &Place, name: &str, file: &[u8]) -> Res
         place: place.clone(),
         guarded: false,
         forgotten_to: None,
+        agent: None,
     })?;
     let known = store.events().portable_events(session)?.into_iter();
     let gone: Vec<EventId> = known

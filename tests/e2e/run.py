@@ -2,7 +2,7 @@
 """Runs the end-to-end tests in a network namespace that has only loopback.
 
 Needs Linux and what .ci/run sets up: DAYBOOK_BIN, CLAUDE_BIN (the binary in the client's npm package),
-OLD_CLAUDE_BIN (that of 2.1.138) and MODEL_DIR.
+OLD_CLAUDE_BIN (that of 2.1.138), AGENTS_BIN (the folder with the other clients' programs) and MODEL_DIR.
 Arguments go to unittest, such as `-k install`.
 """
 

@@ -1,6 +1,9 @@
 //! The one integration binary. Every test runs the real program, with its real
 //! components, in a scratch home with a cleared environment.
 
+mod agent_formats;
+mod agent_setup;
+mod agents;
 mod capture;
 mod catalog;
 mod commands;

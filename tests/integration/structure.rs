@@ -64,9 +64,13 @@ fn the_files_of_the_command_line_and_of_the_summarizer_form_no_circle() {
 #[test]
 fn an_agents_tools_and_variables_are_named_only_in_its_folder_and_the_adapter() {
     let tools = "Bash|PowerShell|Edit|MultiEdit|Write|NotebookEdit|Read|Grep|Glob|WebFetch|WebSearch|TodoWrite|\
-                 TaskCreate|TaskUpdate|Task|Agent|Skill|AskUserQuestion|ExitPlanMode|SessionStart|UserPromptSubmit";
+                 TaskCreate|TaskUpdate|Task|Agent|Skill|AskUserQuestion|ExitPlanMode|SessionStart|UserPromptSubmit|\
+                 apply_patch|exec_command|run_shell_command|BeforeAgent|todowrite";
     let names = Regex::new(&format!(r#""({tools})"|"mcp__|"CLAUDE(CODE|_[CEP])|\.claude/"#)).unwrap();
-    let is_allowed = |file: &str| file.starts_with("host/agent/claude/") || file == "host/domain/tool_names.rs";
+    let is_allowed = |file: &str| {
+        ["claude", "codex", "gemini", "opencode"].iter().any(|it| file.starts_with(&format!("host/agent/{it}/")))
+            || file == "host/domain/tool_names.rs"
+    };
     for (file, code) in ["host", "guest-components", "plugins"].into_iter().flat_map(sources) {
         let found = names.find(&code).filter(|_| !is_allowed(&file) && !file.contains("/target/"));
         assert_eq!(found.map(|it| it.as_str()), None, "in {file}");

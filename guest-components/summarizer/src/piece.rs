@@ -55,13 +55,15 @@ impl<'a> Piece<'a> {
         said.chain(written).flat_map(|text| terms(&clip(text, 1000))).any(|term| wanted.contains(&term))
     }
 
-    /// It only planned, moved work along in git, or was shown the index: nothing that a later session needs.
+    /// It only planned, moved work along in git, looked on a program's behalf or was shown the index: nothing that a later session needs.
     pub fn is_errand(&self) -> bool {
         let is_git = |call: &Call| call.script.only_looks() || call.script.moves_refs() || call.script.ships();
         let acts = |call: &Call| call.script.moves_refs() || call.script.ships();
         let is_asked = self.prompts().any(|text| text.contains(['?', '？']) && prompt::substance(text) > 3);
         let only_git = self.calls().all(|it| it.action == "ran" && is_git(it)) && self.calls().any(acts) && !is_asked;
-        let is_idle = !self.changes_something() && (self.has_plan() || self.prompts().any(prompt::is_pasted_index));
+        let is_routine = self.turns.iter().all(|turn| turn.is_automatic);
+        let is_idle =
+            !self.changes_something() && (is_routine || self.has_plan() || self.prompts().any(prompt::is_pasted_index));
         is_idle || only_git && self.commit().is_none()
     }
 

@@ -19,6 +19,8 @@ pub struct Turn<'a> {
     /// Empty when the turn goes on from an earlier one.
     pub prompt: &'a str,
     pub is_slash_command: bool,
+    /// A program wrote the prompt.
+    pub is_automatic: bool,
     pub calls: Vec<Call<'a>>,
     /// What the assistant said along the way.
     pub remarks: Vec<&'a str>,
@@ -62,6 +64,7 @@ impl<'a> Turn<'a> {
                 ("prompt" | "command", "user") if turn.prompt.is_empty() => {
                     turn.prompt = call.plan_subject().unwrap_or(&event.text);
                     turn.is_slash_command = event.kind == "command";
+                    turn.is_automatic = call.field("origin") == "machine";
                 }
                 // What a Stop hook made it add does not take the place of its answer.
                 ("reply", "assistant") if call.field("origin") == "hook" && !turn.remarks.is_empty() => {

@@ -1,6 +1,7 @@
 //! Drives the `claude` command, and tidies what it leaves in its settings.
 
-use crate::base::home::{read_optional, write_atomically};
+use crate::agent::installed::{self, UsersFile};
+use crate::base::home::read_optional;
 use crate::base::text::{one_line, version_numbers};
 use anyhow::{Context, Result, ensure};
 use indexmap::IndexMap;
@@ -30,14 +31,9 @@ impl Client {
 
     /// Returns its name and version.
     pub fn check_version(&self) -> Result<String> {
-        let output = Command::new(&self.0).arg("--version").stdin(Stdio::null()).output();
-        let output = output.with_context(|| format!("cannot run {}", self.0.display()))?;
-        let said = one_line(&String::from_utf8_lossy(&output.stdout));
-        let version = said.split(' ').find(|word| version_numbers(word).len() >= 3);
-        let version =
-            version.with_context(|| format!("`claude --version` names no version; Daybook needs {OLDEST} or later"))?;
+        let version = installed::version_of("claude").with_context(|| format!("Daybook needs {OLDEST} or later"))?;
         ensure!(
-            version_numbers(version) >= version_numbers(OLDEST),
+            version_numbers(&version) >= version_numbers(OLDEST),
             "Claude Code {version} is older than {OLDEST}: it runs hooks through a shell, so they are slower, \
              and record nothing if their path has a space\nhint: run `claude update`"
         );
@@ -91,13 +87,10 @@ impl Client {
 
 /// The client's own folder, which holds its settings and transcripts.
 pub fn config_folder() -> Result<PathBuf> {
-    let chosen = std::env::var_os("CLAUDE_CONFIG_DIR").filter(|path| !path.is_empty()).map(PathBuf::from);
-    chosen
-        .or_else(|| Some(std::env::home_dir()?.join(".claude")))
-        .context("there is no home folder\nhint: set CLAUDE_CONFIG_DIR")
+    installed::folder("CLAUDE_CONFIG_DIR", ".claude")
 }
 
-fn settings_file() -> Result<PathBuf> {
+pub fn settings_file() -> Result<PathBuf> {
     Ok(config_folder()?.join("settings.json"))
 }
 
@@ -135,10 +128,7 @@ pub fn remove_leftovers(before: Option<&[String]>) -> Result<()> {
     if settings.is_empty() && before.is_none() {
         std::fs::remove_file(&path)?;
     } else if settings.len() < count {
-        let real = dunce::canonicalize(&path)?;
-        let permissions = real.metadata()?.permissions();
-        write_atomically(&real, format!("{}\n", serde_json::to_string_pretty(&settings)?).as_bytes())?;
-        std::fs::set_permissions(&real, permissions)?;
+        UsersFile::open(path)?.save(&format!("{}\n", serde_json::to_string_pretty(&settings)?))?;
     }
     Ok(())
 }

@@ -1,13 +1,10 @@
 //! The evidence of an edit, from the best that is known of it.
 
-use super::json::string;
+use crate::agent::edits::between;
+use crate::agent::json::string;
 use crate::domain::content::{Content, Key};
-use crate::evidence::{Change, Text, read_source};
+use crate::evidence::{Change, read_source};
 use serde_json::Value;
-
-fn between(before: &str, after: &str) -> Change {
-    Change::between(&Text::of(before.as_bytes()), &Text::of(after.as_bytes()))
-}
 
 /// From the tool's input alone.
 pub fn of_input(edits: &[Value]) -> Change {

@@ -1,12 +1,12 @@
 //! What a hook receives.
 
-use super::json::{self, global_id};
 use super::{edit, message, reply, tool};
-use crate::agent::{Envelope, HookEvent, LARGEST_INPUT, Moment, Start};
+use crate::agent::json::{self, global_id};
+use crate::agent::{HookEvent, Moment, Start, added};
 use crate::domain::content::{Content, Key, Raw};
 use crate::domain::event::{EventKind, Header, Origin, Sighting, Speaker};
-use crate::domain::ids::{SessionName, plain_id};
-use anyhow::{Result, anyhow, bail};
+use crate::domain::ids::plain_id;
+use anyhow::Result;
 use serde::Deserialize;
 use serde_json::Value;
 use std::io::Read;
@@ -35,41 +35,10 @@ struct Wire {
     stop_hook_active: Option<bool>,
 }
 
-/// Returns as soon as a whole object has arrived, even if stdin stays open.
-fn read_object(mut input: impl Read) -> Result<Option<Wire>> {
-    let mut bytes = Vec::new();
-    let mut chunk = vec![0; 64 * 1024];
-    let mut parsed = 0;
-    loop {
-        let length = input.read(&mut chunk)?;
-        bytes.extend_from_slice(&chunk[..length]);
-        if bytes.len() > LARGEST_INPUT {
-            bail!("the payload is over {} MB", LARGEST_INPUT >> 20);
-        }
-        let received = bytes.trim_ascii();
-        if length == 0 {
-            return if received.is_empty() {
-                Ok(None)
-            } else {
-                json::parse(received).map(Some).map_err(|cause| anyhow!(cause))
-            };
-        }
-        // Text that is full of braces must not be parsed again after every chunk.
-        if received.ends_with(b"}") && parsed <= 2 * bytes.len() + (4 << 20) {
-            parsed += bytes.len();
-            if let Ok(wire) = json::parse(received) {
-                return Ok(Some(wire));
-            }
-        }
-    }
-}
-
 pub fn read(input: impl Read, now: i64, project_folder: Option<PathBuf>) -> Result<Option<HookEvent>> {
-    let Some(wire) = read_object(input)? else { return Ok(None) };
+    let Some(wire) = json::read_object::<Wire>(input)? else { return Ok(None) };
     let moment = match (wire.hook_event_name.as_str(), wire.source.as_str()) {
-        ("SessionStart", Some("compact")) => Moment::Start(Start::Compacted),
-        ("SessionStart", Some("resume" | "fork")) => Moment::Start(Start::Continued),
-        ("SessionStart", _) => Moment::Start(Start::Fresh),
+        ("SessionStart", source) => Moment::Start(Start::of(source)),
         ("SubagentStart", _) => Moment::SubagentStart,
         ("UserPromptSubmit", _) => Moment::Prompt,
         ("PostToolUse" | "PostToolUseFailure" | "SubagentStop", _) => Moment::MidTurn,
@@ -78,29 +47,32 @@ pub fn read(input: impl Read, now: i64, project_folder: Option<PathBuf>) -> Resu
         ("SessionEnd", _) => Moment::SessionEnd,
         _ => return Ok(None),
     };
-    let Some(session) = wire.session_id.as_deref().filter(|id| !id.is_empty()).map(plain_id) else {
-        bail!("the payload has no session_id");
-    };
-    let project_folder =
-        project_folder.or(wire.cwd.as_ref().map(PathBuf::from)).map_or_else(std::env::current_dir, Ok)?;
+    let mut event = HookEvent::new(moment, &wire.hook_event_name, wire.session_id.as_deref(), wire.cwd.as_deref())?;
+    event.project_folder = project_folder.unwrap_or(event.project_folder);
+    let session = &event.session;
     let sighting = wire.happening().map(|(kind, speaker, content)| {
         let call = (kind == EventKind::Tool).then(|| {
-            global_id(&session, &wire.tool_use_id.clone().unwrap_or_else(|| format!("{now}-{}", std::process::id())))
+            global_id(session, &wire.tool_use_id.clone().unwrap_or_else(|| format!("{now}-{}", std::process::id())))
         });
         let header = Header { turn: wire.prompt_id.as_deref().map(plain_id), call, ..Header::new(kind, speaker, now) };
         Sighting { header, content: Raw(content), folder: wire.cwd.clone() }
     });
-    let result = wire.tool_name.and_then(|tool| reply::blank_result(&tool, wire.tool_response));
-    let (session, envelope) = (SessionName(session), Envelope { event: wire.hook_event_name, result });
-    let (transcript, folder) = (wire.transcript_path, wire.cwd.map(PathBuf::from));
-    Ok(Some(HookEvent { moment, session, transcript, project_folder, folder, sighting, envelope }))
+    event.sightings.extend(sighting);
+    event.envelope.result = wire.tool_name.and_then(|tool| reply::blank_result(&tool, wire.tool_response));
+    Ok(Some(HookEvent { transcript: wire.transcript_path, is_attended: Some(is_attended()), ..event }))
+}
+
+/// Older clients have only the entry point.
+fn is_attended() -> bool {
+    let is_headless = message::origin_of(std::env::var("CLAUDE_CODE_ENTRYPOINT").ok().as_deref()).is_some();
+    !is_headless && std::env::var("CLAUDE_CODE_SESSION_ATTENDED").ok().is_none_or(|value| value == "1")
 }
 
 impl Wire {
     fn happening(&self) -> Option<(EventKind, Speaker, Content)> {
         let agent = if self.agent_id.is_some() { Speaker::Subagent } else { Speaker::Assistant };
         let said = |kind, speaker, text: &Option<String>| {
-            let text = message::without_added_blocks(text.as_deref()?);
+            let text = added::without_added_blocks(text.as_deref()?);
             (!text.trim().is_empty()).then(|| (kind, speaker, Content::of(text.trim())))
         };
         match self.hook_event_name.as_str() {

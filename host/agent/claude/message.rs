@@ -1,41 +1,8 @@
 //! Tells the user's own words from everything else that arrives as a prompt.
 
+use crate::agent::added::without_added_blocks;
 use crate::domain::content::{Content, Key};
 use crate::domain::event::{EventKind, Origin, Speaker};
-
-/// Blocks that the client or a memory tool adds to what the user or a tool wrote.
-const ADDED_BLOCKS: [&str; 7] = [
-    "system-reminder",
-    "ide_opened_file",
-    "ide_selection",
-    "ide_diagnostics",
-    "local-command-caveat",
-    "claude-mem-context",
-    crate::agent::own::FENCE,
-];
-
-/// Removes each whole block. A tag that is never closed is just text.
-pub fn without_added_blocks(text: &str) -> String {
-    let mut text = text.to_owned();
-    if !text.contains("</") {
-        return text;
-    }
-    for tag in ADDED_BLOCKS {
-        let (open, close) = (format!("<{tag}"), format!("</{tag}>"));
-        let mut kept = String::new();
-        let mut rest = text.as_str();
-        while let Some((before, (_, after))) =
-            rest.split_once(&open).and_then(|(before, block)| Some((before, block.split_once(&close)?)))
-        {
-            kept.push_str(before);
-            rest = after;
-        }
-        if rest.len() < text.len() {
-            text = kept + rest;
-        }
-    }
-    text
-}
 
 pub fn inner<'a>(text: &'a str, tag: &str) -> Option<&'a str> {
     let (_, rest) = text.split_once(&format!("<{tag}>"))?;

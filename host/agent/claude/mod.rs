@@ -5,16 +5,15 @@ mod client;
 pub mod demo;
 mod edit;
 mod hook;
-mod json;
 mod message;
 mod plugin;
 mod queue;
 mod reply;
 mod snapshots;
 mod tool;
-pub mod transcript;
+mod transcript;
 
-use super::{Agent, Envelope, HookEvent, Reply, Transcript};
+use super::{Agent, Envelope, HookEvent, Reply, Transcript, lines, own};
 use crate::base::home::{Home, unless_missing};
 use crate::domain::call::Call;
 use crate::domain::call::Outcome;
@@ -23,12 +22,20 @@ use anyhow::{Context, Result, ensure};
 pub use client::Client;
 use serde_json::Value;
 use std::fs::{self, File};
-use std::io::{self, BufReader, Read, Seek, Write};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 pub struct ClaudeCode;
 
 impl Agent for ClaudeCode {
+    fn name(&self) -> &'static str {
+        crate::domain::ids::FIRST_AGENT
+    }
+
+    fn title(&self) -> &'static str {
+        "Claude Code"
+    }
+
     fn read_hook(&self, input: &mut dyn Read, now: i64) -> Result<Option<HookEvent>> {
         hook::read(input, now, self.project_folder())
     }
@@ -45,22 +52,28 @@ impl Agent for ClaudeCode {
         Ok(writeln!(file, "export PATH=\"$PATH:$(cd '{folder}' && pwd)\"")?)
     }
 
+    fn can_run_daybook(&self) -> bool {
+        own::is_on_shells_path()
+    }
+
     fn history(&self) -> Result<PathBuf> {
         Ok(client::config_folder()?.join("projects"))
     }
 
-    fn find_transcripts(&self, root: &Path) -> Vec<PathBuf> {
-        transcript::find(root)
+    fn find_transcripts(&self, root: &Path) -> Result<Vec<PathBuf>> {
+        Ok(transcript::find(root))
     }
 
-    fn side_transcripts(&self, main: &Path) -> Vec<PathBuf> {
+    fn side_transcripts(&self, main: &Path, _: &str) -> Vec<PathBuf> {
         transcript::find(&main.with_extension("").join("subagents"))
     }
 
     fn read_transcript(&self, path: &Path, position: u64) -> io::Result<Box<dyn Transcript>> {
-        let mut input = BufReader::with_capacity(256 * 1024, File::open(path)?);
-        input.seek(io::SeekFrom::Start(position))?;
-        Ok(Box::new(transcript::Reader::new(input, position)))
+        Ok(Box::new(lines::Reader::new(lines::open(path)?, transcript::State::default()).at(position)?))
+    }
+
+    fn settings_files(&self) -> Result<Vec<PathBuf>> {
+        Ok(vec![client::settings_file()?])
     }
 
     fn footprint(&self) -> Result<Value> {
@@ -72,8 +85,8 @@ impl Agent for ClaudeCode {
         plugin::lay_out(home, program)
     }
 
-    fn install(&self, home: &Home) -> Result<()> {
-        Client::find()?.register(&plugin::marketplace(home))
+    fn install(&self, home: &Home, _: &Path, _: &Value) -> Result<Option<String>> {
+        Client::find()?.register(&plugin::marketplace(home)).map(|()| None)
     }
 
     fn uninstall(&self, home: &Home, footprint: Option<&Value>) -> Result<()> {
@@ -101,18 +114,16 @@ impl Agent for ClaudeCode {
         std::env::var_os("CLAUDE_PROJECT_DIR").filter(|path| !path.is_empty()).map(PathBuf::from)
     }
 
-    fn is_attended(&self) -> bool {
-        // Older clients have only the entry point.
-        let is_headless = message::origin_of(std::env::var("CLAUDE_CODE_ENTRYPOINT").ok().as_deref()).is_some();
-        !is_headless && std::env::var("CLAUDE_CODE_SESSION_ATTENDED").ok().is_none_or(|value| value == "1")
-    }
-
     fn is_models_shell(&self) -> bool {
         std::env::var_os("CLAUDECODE").is_some()
     }
 
+    fn is_daybooks_tool(&self, tool: &str) -> bool {
+        ["mcp__plugin_daybook_", "mcp__daybook__"].iter().any(|server| tool.starts_with(server))
+    }
+
     fn is_call_to_daybook(&self, call: &Call) -> bool {
-        ["mcp__plugin_daybook_", "mcp__daybook__"].iter().any(|server| call.tool.starts_with(server))
+        self.is_daybooks_tool(call.tool)
             || matches!(call.tool, "Skill" | "SlashCommand" | "ToolSearch") && call.input().contains("daybook")
     }
 

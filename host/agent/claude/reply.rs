@@ -1,7 +1,7 @@
 //! What a hook answers. A built-in tool's result can be replaced only by one of its own shape.
 
 use crate::agent::{Envelope, Reply};
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 /// Stands where the new text goes.
 const SLOTS: [&str; 4] = ["/stdout", "/result", "/results/0", ""];
@@ -27,21 +27,12 @@ pub fn blank_result(tool: &str, mut response: Value) -> Option<Value> {
     Some(response)
 }
 
-pub fn shape(to: &Envelope, Reply { context, notice, result }: Reply) -> Option<String> {
-    let mut output = json!({});
-    if let Some((text, mut response)) = result.zip(to.result.clone()) {
+pub fn shape(to: &Envelope, mut reply: Reply) -> Option<String> {
+    let mut specific = Map::new();
+    if let Some((text, mut response)) = reply.result.take().zip(to.result.clone()) {
         let slot = SLOTS.into_iter().find(|slot| response.pointer(slot) == Some(&Value::Null))?;
         *response.pointer_mut(slot)? = text.into();
-        output["hookSpecificOutput"]["updatedToolOutput"] = response;
+        specific.insert("updatedToolOutput".into(), response);
     }
-    if let Some(text) = context {
-        output["hookSpecificOutput"]["additionalContext"] = text.into();
-    }
-    if let Some(specific) = output.get_mut("hookSpecificOutput") {
-        specific["hookEventName"] = to.event.as_str().into();
-    }
-    if let Some(text) = notice {
-        output["systemMessage"] = text.into();
-    }
-    (output != json!({})).then(|| output.to_string())
+    to.answer(reply, specific)
 }

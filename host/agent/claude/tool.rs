@@ -1,7 +1,7 @@
 //! Reduces a tool call to the same fields, whether a hook or a transcript saw it.
 
-use super::json::{flatten, string};
-use super::message::without_added_blocks;
+use crate::agent::added::without_added_blocks;
+use crate::agent::json::{flatten, string};
 use crate::base::text::one_line;
 use crate::domain::call::{Action, Call, Outcome};
 use crate::domain::content::{Content, Key};

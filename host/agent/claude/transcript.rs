@@ -1,24 +1,24 @@
-//! Reads a transcript as a stream of sightings, holding one line at a time.
+//! What the lines of a transcript mean.
 
-use super::json::{self, flatten, global_id, string};
 use super::message::{self, Message};
 use super::queue::Queue;
 use super::snapshots::Growing;
 use super::tool;
-use crate::agent::{LARGEST_INPUT, Progress, Transcript};
+use crate::agent::json::{flatten, global_id, string};
+use crate::agent::lines::{self, Format};
+use crate::agent::sightings::Times;
+use crate::agent::{Progress, added};
 use crate::base::{clock, digest};
 use crate::domain::content::{Content, Key, Raw};
 use crate::domain::event::{EventKind, Header, Origin, Sighting, Speaker};
 use crate::domain::ids::{WAITING, plain_id};
 use serde::Deserialize;
 use serde_json::Value;
-use std::io::{self, BufRead, Read};
 use std::path::{Path, PathBuf};
-use walkdir::WalkDir;
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Line {
+pub struct Line {
     r#type: String,
     subtype: Option<String>,
     uuid: Option<String>,
@@ -52,48 +52,25 @@ fn is_subagent_file(path: &Path) -> bool {
 
 /// A compaction's own file only repeats its summary.
 fn is_transcript(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("jsonl"))
+    lines::has_extension(path, "jsonl")
         && !path.file_name().is_some_and(|name| name.to_string_lossy().starts_with("agent-acompact"))
 }
 
 /// The transcripts in or below `root`: oldest first, so that a fork follows its
 /// origin, and subagents after all the sessions they belong to.
 pub fn find(root: &Path) -> Vec<PathBuf> {
-    let files = WalkDir::new(root).follow_links(true).into_iter().flatten().filter(|entry| entry.file_type().is_file());
-    let mut paths: Vec<PathBuf> = files.map(walkdir::DirEntry::into_path).filter(|path| is_transcript(path)).collect();
+    let mut paths: Vec<PathBuf> = lines::files_below(root).filter(|path| is_transcript(path)).collect();
     paths.sort_by_cached_key(|path| {
         (is_subagent_file(path), path.metadata().and_then(|file| file.modified()).ok(), path.clone())
     });
     paths
 }
 
-pub struct Reader<R> {
-    input: R,
-    state: State,
-}
-
-impl<R> Reader<R> {
-    pub fn new(input: R, position: u64) -> Self {
-        let read = Progress { position, turn_start: position, ..Progress::default() };
-        Reader { input, state: State { read, ..State::default() } }
-    }
-}
-
-impl<R: BufRead> Transcript for Reader<R> {
-    fn advance(&mut self) -> io::Result<bool> {
-        self.state.advance(&mut self.input)
-    }
-
-    fn progress(&mut self) -> &mut Progress {
-        &mut self.state.read
-    }
-}
-
 #[derive(Default)]
-struct State {
+pub struct State {
     read: Progress,
     turn: Option<String>,
-    last_time: i64,
+    times: Times,
     awaiting_result: Vec<Sighting>,
     /// Only a subagent's last words are kept, as its report.
     report: Option<Sighting>,
@@ -105,38 +82,29 @@ struct State {
     /// A Stop hook has sent the model back to work in this turn.
     is_sent_back: bool,
     title: String,
-    buffer: Vec<u8>,
+}
+
+impl Format for State {
+    type Line = Line;
+
+    fn take(&mut self, line: Line) {
+        self.take_line(&line);
+        self.is_chained |= line.parent_uuid.is_some();
+    }
+
+    fn finish(&mut self) {
+        self.read.ready.extend(self.growing.finish());
+        self.read.ready.append(&mut self.awaiting_result);
+        self.read.ready.extend(self.report.take());
+        self.read.ready.extend(self.queue.drain());
+    }
+
+    fn progress(&mut self) -> &mut Progress {
+        &mut self.read
+    }
 }
 
 impl State {
-    /// Reads one line into `ready`. False at the end of the input.
-    fn advance(&mut self, input: &mut impl BufRead) -> io::Result<bool> {
-        self.buffer.clear();
-        let mut length = input.take(LARGEST_INPUT as u64).read_until(b'\n', &mut self.buffer)?;
-        let is_whole = self.buffer.ends_with(b"\n");
-        if length == LARGEST_INPUT && !is_whole {
-            length += input.skip_until(b'\n')?;
-            self.read.bad_lines += 1;
-        } else if !self.buffer.trim_ascii().is_empty() {
-            match json::parse::<Line>(&self.buffer) {
-                Ok(line) => {
-                    self.take(&line);
-                    self.is_chained |= line.parent_uuid.is_some();
-                }
-                Err(_) if is_whole => self.read.bad_lines += 1,
-                Err(_) => length = 0,
-            }
-        }
-        self.read.position += length as u64;
-        if length == 0 {
-            self.read.ready.extend(self.growing.finish());
-            self.read.ready.append(&mut self.awaiting_result);
-            self.read.ready.extend(self.report.take());
-            self.read.ready.extend(self.queue.drain());
-        }
-        Ok(length > 0)
-    }
-
     fn sighting(
         &mut self,
         line: &Line,
@@ -145,9 +113,7 @@ impl State {
         speaker: Speaker,
         mut content: Content,
     ) -> Sighting {
-        let fallback = if self.last_time == 0 { clock::now() } else { 0 };
-        // Timestamps can tie or run backwards; the order of the file is the truth.
-        self.last_time = line.timestamp.as_deref().and_then(clock::parse).unwrap_or(fallback).max(self.last_time + 1);
+        let at = self.times.next(line.timestamp.as_deref().and_then(clock::parse));
         let session = self.read.session.as_deref().unwrap_or_default();
         let id = match &line.uuid {
             Some(uuid) => global_id(session, uuid),
@@ -156,7 +122,7 @@ impl State {
         };
         content.set(Key::Branch, line.git_branch.as_deref().filter(|&branch| branch != "HEAD").unwrap_or_default());
         let turn = self.turn.clone().filter(|_| kind != EventKind::Queued);
-        let header = Header { turn, line: Some(format!("{id}#{block}")), ..Header::new(kind, speaker, self.last_time) };
+        let header = Header { turn, line: Some(format!("{id}#{block}")), ..Header::new(kind, speaker, at) };
         Sighting { header, content: Raw(content), folder: line.cwd.clone() }
     }
 
@@ -170,7 +136,7 @@ impl State {
         let is_machine = origin["kind"].as_str().is_some_and(|kind| !["human", "channel"].contains(&kind));
         let headless = message::origin_of(line.entrypoint.as_deref());
         message.origin = message.origin.or(is_machine.then_some(Origin::Machine)).or(headless);
-        let is_first = self.read.position == self.read.turn_start && self.last_time == 0;
+        let is_first = self.read.position == self.read.turn_start && !self.times.has_begun();
         let parent = line.parent_uuid.as_deref().or((self.is_chained || is_first).then_some("start"));
         let parent = parent
             .filter(|_| message.kind.starts_turn() && line.uuid.is_some())
@@ -200,7 +166,7 @@ impl State {
         }
     }
 
-    fn take(&mut self, line: &Line) {
+    fn take_line(&mut self, line: &Line) {
         if matches!(line.r#type.as_str(), "user" | "assistant") {
             self.read.session = self.read.session.take().or_else(|| line.session_id.as_deref().map(plain_id));
             self.read.folder = self.read.folder.take().or_else(|| line.cwd.clone());
@@ -223,7 +189,7 @@ impl State {
                 self.emit(line, EventKind::Recap, Speaker::Assistant, recap.trim());
             }
             ("ai-title", _)
-                if line.ai_title.as_ref().is_some_and(|title| *title != self.title) && self.last_time > 0 =>
+                if line.ai_title.as_ref().is_some_and(|title| *title != self.title) && self.times.has_begun() =>
             {
                 self.title = line.ai_title.clone().unwrap_or_default();
                 self.emit(line, EventKind::Title, Speaker::Assistant, &self.title.clone());
@@ -247,7 +213,7 @@ impl State {
         }
         self.is_warm_up = false;
         if line.is_compact_summary == Some(true) {
-            return self.emit(line, EventKind::Compaction, Speaker::Assistant, &message::without_added_blocks(&text));
+            return self.emit(line, EventKind::Compaction, Speaker::Assistant, &added::without_added_blocks(&text));
         }
         self.is_sent_back |= line.is_meta == Some(true) && text.starts_with("Stop hook feedback");
         if line.is_meta == Some(true) && message::of_channel(&text).is_none() {
@@ -333,7 +299,7 @@ impl State {
                 self.report.take_if(|_| speaker == Speaker::Subagent);
                 continue;
             }
-            let text = message::without_added_blocks(block.as_str().unwrap_or(string(block, "text")));
+            let text = added::without_added_blocks(block.as_str().unwrap_or(string(block, "text")));
             if !text.trim().is_empty() {
                 let reply = self.sighting(
                     line,
@@ -355,12 +321,13 @@ impl State {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::agent::Transcript;
     use proptest::prelude::*;
 
     fn prompts_in(bytes: &[u8]) -> Vec<String> {
-        let (mut transcript, mut input) = (State::default(), bytes);
-        while transcript.advance(&mut input).unwrap() {}
-        transcript.read.ready.into_iter().map(|sighting| sighting.content.0.text).collect()
+        let mut transcript = lines::Reader::new(std::io::Cursor::new(bytes), State::default());
+        while transcript.advance().unwrap() {}
+        transcript.progress().ready.drain(..).map(|sighting| sighting.content.0.text).collect()
     }
 
     proptest! {

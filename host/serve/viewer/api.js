@@ -1,6 +1,6 @@
 // The server, and the address bar, which holds every view's state.
 
-/** @typedef {{ id: number, record: string, project: string, created_at: string, kind: string, type: string, status: string, title: string, tokens: number, pinned: boolean, author?: string, snippet?: string[], files?: string[] }} Row */
+/** @typedef {{ id: number, record: string, project: string, created_at: string, kind: string, type: string, status: string, title: string, tokens: number, pinned: boolean, agent: string | null, author?: string, snippet?: string[], files?: string[] }} Row */
 /** @typedef {{ kind: string, speaker: string, at: string, text: string, fields: Record<string, string> }} Happening */
 /** @typedef {Row & { status_reason: string, superseded_by: number | null, subtitle: string, narrative: string, facts: string[], concepts: string[], branch: string, speaker: string, request?: string, learned?: string[], completed?: string[], next_steps?: string[], events: Happening[], events_left_out: number, neighbours: Row[] }} Whole */
 /** @typedef {{ title: string, content: Node, onChange?: () => Promise<void> }} View */

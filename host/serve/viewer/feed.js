@@ -1,7 +1,7 @@
 // The live feed, with search and filters.
 import { api, parameters, setParameter } from "./api.js";
 import { dayOf, empty, h, toast } from "./dom.js";
-import { card, KINDS, pagedList, STATUSES } from "./rows.js";
+import { AGENTS, card, KINDS, pagedList, STATUSES } from "./rows.js";
 
 const TYPES = ["bugfix", "feature", "refactor", "discovery", "decision", "change", "note"];
 
@@ -28,8 +28,8 @@ function draw(rows) {
         )
       : empty(
           "Nothing is remembered yet",
-          "Work in Claude Code and it appears here as you go. To bring in past sessions, run ",
-          h("code", {}, "daybook import transcripts"),
+          "To record your agents' work and bring in their past sessions, run ",
+          h("code", {}, "daybook install"),
           ".",
         ),
   ];
@@ -90,6 +90,7 @@ export async function feed() {
       TYPES.map((type) => [type, type]),
     ),
     menu("status", "Status", Object.entries(STATUSES)),
+    menu("agent", "Agent", Object.entries(AGENTS)),
     field("concepts", "Concept"),
     field("files", "File"),
   );

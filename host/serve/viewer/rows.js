@@ -27,6 +27,9 @@ export const STATUSES = {
   unverified: "Unverified",
 };
 
+/** @type {Record<string, string>} */
+export const AGENTS = { claude: "Claude Code", codex: "Codex", gemini: "Gemini CLI", opencode: "OpenCode" };
+
 /** @param {Row} row */
 export const badge = (row) => h("span", { class: `badge ${row.status}` }, STATUSES[row.status]);
 
@@ -51,6 +54,7 @@ export function card(row, withDay = false) {
         `#${row.id}`,
         (withDay ? dayOf : timeOf)(row.created_at),
         row.project,
+        AGENTS[row.agent ?? ""],
         sortOf(row),
         row.author && `from ${row.author}`,
       ]

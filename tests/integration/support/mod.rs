@@ -1,5 +1,6 @@
 //! A scratch machine, and sessions that play on it as the client would.
 
+pub mod others;
 mod session;
 pub mod web;
 

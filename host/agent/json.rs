@@ -1,8 +1,11 @@
 //! JSON as a JavaScript program writes it.
 
+use super::LARGEST_INPUT;
 use crate::domain::ids::plain_id;
+use anyhow::{anyhow, bail};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
+use std::io::Read;
 
 /// Parses one object. The error says where, and quotes nothing.
 pub fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, String> {
@@ -16,6 +19,35 @@ pub fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, String> {
         let cause = if is_deep { "JSON nested more than 128 deep" } else { "unreadable JSON" };
         format!("{cause} at line {}, column {}", error.line(), error.column())
     })
+}
+
+/// Returns as soon as a whole object has arrived, even if stdin stays open.
+pub fn read_object<T: DeserializeOwned>(mut input: impl Read) -> anyhow::Result<Option<T>> {
+    let mut bytes = Vec::new();
+    let mut chunk = vec![0; 64 * 1024];
+    let mut parsed = 0;
+    loop {
+        let length = input.read(&mut chunk)?;
+        bytes.extend_from_slice(&chunk[..length]);
+        if bytes.len() > LARGEST_INPUT {
+            bail!("the payload is over {} MB", LARGEST_INPUT >> 20);
+        }
+        let received = bytes.trim_ascii();
+        if length == 0 {
+            return if received.is_empty() {
+                Ok(None)
+            } else {
+                parse(received).map(Some).map_err(|cause| anyhow!(cause))
+            };
+        }
+        // Text that is full of braces must not be parsed again after every chunk.
+        if received.ends_with(b"}") && parsed <= 2 * bytes.len() + (4 << 20) {
+            parsed += bytes.len();
+            if let Ok(object) = parse(received) {
+                return Ok(Some(object));
+            }
+        }
+    }
 }
 
 /// JavaScript cuts strings between the halves of a character and escapes what is left.
@@ -52,8 +84,11 @@ pub fn flatten(value: &Value) -> String {
     fn walk(key: &str, value: &Value, lines: &mut Vec<String>) {
         let labelled = |text: &str| if key.is_empty() { text.into() } else { format!("{key}: {text}") };
         match value {
-            Value::Object(_) if matches!(string(value, "type"), "image" | "base64" | "audio" | "document") => {}
-            Value::Object(_) if string(value, "type") == "text" && value["text"].is_string() => {
+            Value::Object(_)
+                if matches!(string(value, "type"), "image" | "input_image" | "base64" | "audio" | "document") => {}
+            Value::Object(_)
+                if ["text", "input_text"].contains(&string(value, "type")) && value["text"].is_string() =>
+            {
                 lines.push(string(value, "text").into())
             }
             Value::Object(entries) => entries.iter().for_each(|(key, value)| walk(key, value, lines)),
