@@ -63,7 +63,8 @@ impl FileEdit {
 
     /// Whole texts are better evidence than a fragment.
     pub fn from_to(self, before: &str, after: &str) -> Self {
-        FileEdit { change: between(before, after), ..self }
+        let old = if self.is_whole { before.into() } else { self.old };
+        FileEdit { old, change: between(before, after), ..self }
     }
 
     /// A call whose result is not known yet.

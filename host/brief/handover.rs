@@ -10,7 +10,7 @@ use crate::verdict::Checker;
 use anyhow::Result;
 
 /// The last session that worked on a branch, told by what it did there.
-fn last_on(store: &Store, project: ProjectId, branch: &str) -> Result<Option<Recap>> {
+pub(super) fn last_on(store: &Store, project: ProjectId, branch: &str) -> Result<Option<Recap>> {
     for session in store.lessons().last_on(project, branch, clock::now() + clock::SKEW)?.into_iter().take(3) {
         let Some(name) = store.sessions().by_id(session)?.map(|session| session.uid) else { continue };
         let Some(stored) = store.memories().summary_of(&name)? else { continue };

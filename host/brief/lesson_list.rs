@@ -1,7 +1,8 @@
 //! Every lesson, for the user to look over.
 
-use super::lessons::{has_lost_its_script, is_undone};
+use super::lessons::{has_lost_its_script, is_undone, line};
 use crate::base::clock;
+use crate::base::text::tokens;
 use crate::domain::event::Speaker;
 use crate::domain::ids::{ProjectId, RecordId};
 use crate::domain::lesson::{LessonKind, Mark};
@@ -16,6 +17,8 @@ pub struct Listed {
     pub id: RecordId,
     pub kind: LessonKind,
     pub text: String,
+    /// What its line costs in a brief.
+    tokens: usize,
     pub speaker: Speaker,
     pub sessions: usize,
     last_seen: String,
@@ -24,7 +27,7 @@ pub struct Listed {
     pinned: bool,
     /// Why it is not in force.
     pub reason: Option<String>,
-    #[serde(skip)]
+    #[serde(skip_serializing_if = "String::is_empty")]
     job: String,
 }
 
@@ -37,7 +40,12 @@ pub fn of(
 ) -> Result<Vec<Listed>> {
     let mut all = store.lessons().of(project)?;
     all.sort_by_key(|it| (LessonKind::ALL.iter().position(|&kind| kind == it.lesson.kind), it.id));
-    let listed = |Learned { id, lesson, .. }| {
+    all.into_iter().map(|learned| Listed::of(store, checker, learned, place)).collect()
+}
+
+impl Listed {
+    pub fn of(store: &Store, checker: &mut Checker, learned: Learned, place: Option<&Place>) -> Result<Self> {
+        let (tokens, Learned { id, lesson, .. }) = (tokens(&line(&learned)), learned);
         let is_lost = !lesson.is_pinned && place.is_some_and(|place| has_lost_its_script(&lesson, &place.tree));
         let doubt = (!lesson.is_sure).then(|| "it may not be meant to last".into());
         let lost = is_lost.then(|| format!("its {} is gone", if lesson.is_worded() { "file" } else { "script" }));
@@ -46,6 +54,7 @@ pub fn of(
         Ok(Listed {
             id,
             kind: lesson.kind,
+            tokens,
             speaker: lesson.speaker,
             sessions: lesson.sessions,
             last_seen: clock::iso(lesson.last_seen),
@@ -56,11 +65,8 @@ pub fn of(
             job: lesson.marks.get(Mark::Job).into(),
             text: lesson.text,
         })
-    };
-    all.into_iter().map(listed).collect()
-}
+    }
 
-impl Listed {
     pub fn line(&self) -> String {
         if self.kind == LessonKind::Command { format!("{}: `{}`", self.job, self.text) } else { self.text.clone() }
     }

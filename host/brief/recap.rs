@@ -78,11 +78,12 @@ impl Recap {
 
 /// The latest sessions, newest first.
 pub fn recent(store: &Store, project: Option<ProjectId>) -> Result<Vec<Recap>> {
+    latest(store, project, if project.is_some() { LOOK_BACK } else { 0 })
+}
+
+pub(super) fn latest(store: &Store, project: Option<ProjectId>, most: usize) -> Result<Vec<Recap>> {
     let mut recent: Vec<Recap> = Vec::new();
-    let rows = store
-        .memories()
-        .latest(&Filter::of(project, Record::Summary), if project.is_some() { LOOK_BACK } else { 0 })?;
-    for row in rows {
+    for row in store.memories().latest(&Filter::of(project, Record::Summary), most)? {
         if recent.iter().all(|recap| recap.session != row.session_id) {
             recent.extend(store.memories().get(row.id)?.map(|stored| Recap {
                 id: Some(row.id),

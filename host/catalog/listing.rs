@@ -72,7 +72,7 @@ impl Catalog {
     pub fn list(&self, place: Option<&Place>) -> Vec<Listed> {
         let built_in = built_in::ALL.iter().map(|built_in @ &BuiltIn { name, role, .. }| Listed {
             built_in: true,
-            enabled: role == Role::Scrubber,
+            enabled: role == Role::Scrubber && self.redacts(),
             ..Listed::new(undescribed(name, env!("CARGO_PKG_VERSION")), role, built_in.digest(), "built in".into())
         });
         let required = self.settings.policy.required_scrubbers().map(|required| Listed {

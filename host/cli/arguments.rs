@@ -35,6 +35,8 @@ pub enum Command {
     Context,
     /// List the rules, decisions, commands and pitfalls that were learned
     Lessons(super::lessons::Lessons),
+    /// List the steps that sessions left open, by branch
+    Steps(super::steps::Steps),
     /// List observations, newest first
     List {
         #[arg(long, default_value_t = 50, value_name = "N")]

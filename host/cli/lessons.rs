@@ -6,12 +6,12 @@ use super::scope::{Scope, record_id};
 use crate::agent::claude::auto_memory;
 use crate::base::text::count;
 use crate::brief::lesson_list::{self, Listed};
-use crate::control::lessons;
+use crate::control::lessons::{self, NewLesson};
 use crate::domain::event::Speaker;
 use crate::domain::ids::RecordId;
 use crate::domain::lesson::ClueKind;
 use crate::search::criteria::Criteria;
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -28,11 +28,28 @@ pub struct Lessons {
 
 #[derive(clap::Subcommand)]
 enum Action {
+    /// Add a lesson in your own words
+    Add {
+        text: String,
+        /// rule, decision, command or pitfall
+        #[arg(long, default_value = "rule")]
+        kind: String,
+        /// What a command is for, such as test or deploy
+        #[arg(long)]
+        job: Option<String>,
+    },
     /// End lessons, and keep their history; `pin` brings one back
     Retire {
         #[arg(required = true, value_name = "ID", value_parser = record_id, value_delimiter = ',')]
         ids: Vec<RecordId>,
     },
+}
+
+fn add(scope: &Scope, new: NewLesson) -> Result<()> {
+    ensure!(!scope.options.all_projects, "a lesson belongs to one project\nhint: for all, use `daybook remember`");
+    let (settings, store) = scope.open()?;
+    let id = lessons::add(&scope.home, &settings, &store, scope.place(&store)?, new)?;
+    if scope.options.json { output::json(&serde_json::json!({ "id": id })) } else { say(format!("Added #{id}.")) }
 }
 
 fn retire(scope: &Scope, ids: &[RecordId]) -> Result<()> {
@@ -48,8 +65,12 @@ fn retire(scope: &Scope, ids: &[RecordId]) -> Result<()> {
 }
 
 pub fn run(scope: &Scope, Lessons { action, all, markdown }: Lessons) -> Result<()> {
-    if let Some(Action::Retire { ids }) = action {
-        return retire(scope, &ids);
+    match action {
+        Some(Action::Add { text, kind, job }) => {
+            return add(scope, NewLesson { kind: lessons::kind_called(&kind)?, text, job });
+        }
+        Some(Action::Retire { ids }) => return retire(scope, &ids),
+        None => {}
     }
     let (_, store) = scope.open()?;
     let place = (!scope.options.all_projects).then(|| scope.place(&store)).transpose()?;

@@ -20,6 +20,7 @@ mod searching;
 mod semantic;
 mod serving;
 mod setup;
+mod steps;
 mod transcripts;
 mod transfer;
 
@@ -81,6 +82,7 @@ fn dispatch(Arguments { command, options }: Arguments) -> Result<()> {
         Command::Log { lines, follow } => files::log(&scope, lines, follow),
         Command::Import(Import::AutoMemory { folder }) => lessons::from_auto_memory(&scope, folder),
         Command::Lessons(arguments) => lessons::run(&scope, arguments),
+        Command::Steps(arguments) => steps::run(&scope, arguments),
         Command::Context => reading::context(&scope),
         Command::List { limit, criteria } => reading::list(&scope, limit, &criteria),
         Command::Search(search) => searching::search(&scope, search),

@@ -29,6 +29,7 @@ pub fn context(scope: &Scope) -> Result<()> {
     in_force.warning.as_deref().map(output::remark);
     let folder = scope.folder(&store)?;
     let context = Output::at(&scope.home, &settings, &folder).briefing(&store, &place, Some(&folder))?;
+    let context = context.map(|index| index.text);
     if scope.options.json {
         let context = context.unwrap_or_default();
         return output::json(&serde_json::json!({ "context": context, "tokens": crate::base::text::tokens(&context) }));

@@ -33,6 +33,8 @@ pub fn status(scope: &Scope) -> Result<()> {
     lines.extend(
         status.paused.iter().map(|root| ("Paused", if root == "*" { "all projects".into() } else { root.clone() })),
     );
+    lines.extend((!status.safeguards.capture).then(|| ("Recording", "off (capture.enabled)".into())));
+    lines.extend((!status.safeguards.masking).then(|| ("Masking", "off (capture.redact)".into())));
     let Injected { days, indexes, hints, tokens, records_offered, records_read } = status.injected;
     lines.push((
         "Injected",

@@ -3,8 +3,11 @@
 use super::output::{remark, say};
 use super::scope::Scope;
 use crate::serve::Server;
-use anyhow::Result;
+use anyhow::{Context, Result};
+use std::io::Write;
+use std::path::PathBuf;
 use std::process::{Command, Stdio};
+use tempfile::NamedTempFile;
 
 #[derive(clap::Args)]
 pub struct Serve {
@@ -19,13 +22,21 @@ pub struct Serve {
     no_auth: bool,
 }
 
+/// A browser that is confined as a snap reads neither hidden folders nor `/tmp`, but only the rest of the home folder.
+fn folder_for_page(scope: &Scope) -> PathBuf {
+    let home = std::env::home_dir().filter(|home| cfg!(target_os = "linux") && home.is_dir());
+    home.unwrap_or_else(|| scope.home.root().into())
+}
+
 /// Through a private file, since other users can read a command line.
-fn open_browser(scope: &Scope, url: &str) -> Result<()> {
-    let page = scope.home.join("open.html");
-    crate::base::home::write_atomically(
-        &page,
-        format!("<meta http-equiv=\"refresh\" content=\"0; url={url}\">").as_bytes(),
-    )?;
+fn open_browser(scope: &Scope, url: &str) -> Result<NamedTempFile> {
+    let folder = folder_for_page(scope);
+    let mut page = tempfile::Builder::new()
+        .prefix("daybook-")
+        .suffix(".html")
+        .tempfile_in(&folder)
+        .with_context(|| format!("cannot write in {}", folder.display()))?;
+    write!(page, "<meta http-equiv=\"refresh\" content=\"0; url={url}\">")?;
     let opener = if cfg!(windows) {
         "explorer"
     } else if cfg!(target_os = "macos") {
@@ -33,13 +44,8 @@ fn open_browser(scope: &Scope, url: &str) -> Result<()> {
     } else {
         "xdg-open"
     };
-    Ok(Command::new(opener)
-        .arg(page)
-        .stdin(Stdio::null())
-        .stdout(Stdio::null())
-        .stderr(Stdio::null())
-        .spawn()
-        .map(drop)?)
+    Command::new(opener).arg(page.path()).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
+    Ok(page)
 }
 
 pub fn serve(scope: &Scope, Serve { port, open, no_auth }: Serve) -> Result<()> {
@@ -49,8 +55,11 @@ pub fn serve(scope: &Scope, Serve { port, open, no_auth }: Serve) -> Result<()> 
     }
     let server = Server::bind(scope.home.clone(), port, !no_auth)?;
     say(server.url())?;
-    if let Some(Err(error)) = open.then(|| open_browser(scope, &server.url())) {
-        remark(&format!("warning: cannot open a browser: {error:#}"));
+    match open.then(|| open_browser(scope, &server.url())).transpose() {
+        Ok(page) => server.run(page),
+        Err(error) => {
+            remark(&format!("warning: cannot open a browser: {error:#}"));
+            server.run(None)
+        }
     }
-    server.run()
 }

@@ -16,7 +16,7 @@ use crate::settings::Settings;
 use crate::store::{Amendment, Chores, Store, Stored};
 use anyhow::{Result, ensure};
 
-fn amend(
+pub(super) fn amend(
     home: &Home,
     settings: &Settings,
     store: &Store,
@@ -83,9 +83,11 @@ pub fn correct(home: &Home, settings: &Settings, store: &Store, target: &Stored,
     amend(home, settings, store, target, Amending::Correction, note.scrubbed(home, settings, content)?)
 }
 
-fn latest_correction(store: &Store, target: &Stored) -> Result<Content> {
+pub(super) fn latest_correction(store: &Store, target: &Stored) -> Result<Content> {
     let amendments =
         store.sessions().named(&target.row.session_id)?.map_or(Ok(Vec::new()), |it| store.amendments().of(it.id))?;
-    let is_its = |it: &&Amendment| it.kind == Amending::Correction && target.memory.events.contains(&it.event);
+    let is_its = |it: &&Amendment| {
+        it.kind == Amending::Correction && it.record == target.row.record && target.memory.events.contains(&it.event)
+    };
     Ok(amendments.iter().rfind(is_its).map(|correction| (*correction.content).clone()).unwrap_or_default())
 }

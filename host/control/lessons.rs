@@ -9,29 +9,30 @@ use crate::catalog::Catalog;
 use crate::domain::content::{Content, Key, Raw};
 use crate::domain::event::{EventKind, Header, Speaker};
 use crate::domain::ids::RecordId;
-use crate::domain::lesson::ClueKind;
+use crate::domain::lesson::{ClueKind, LessonKind};
 use crate::project::Place;
 use crate::scrub::{Scrubbers, private};
 use crate::settings::Settings;
 use crate::store::{Delivery, Entry, Learned, Payload, Store};
 use anyhow::{Context, Result, ensure};
 
-/// Each is a notice with no text, of which a release that knows no lessons makes nothing.
+/// Each is a notice with no text, of which a release that knows no lessons makes nothing. Returns their time.
 fn keep(
     home: &Home,
     settings: &Settings,
     store: &Store,
     place: Place,
     all: Vec<(String, Speaker, Content)>,
-) -> Result<()> {
-    let (scrubbers, mut entries) = (Scrubbers::load(&Catalog::open(home, settings)?)?, Vec::new());
+) -> Result<i64> {
+    let (scrubbers, mut entries, at) = (Scrubbers::load(&Catalog::open(home, settings)?)?, Vec::new(), clock::now());
     for (name, speaker, content) in all {
-        let header = Header { call: Some(name), ..Header::new(EventKind::Notice, speaker, clock::now()) };
+        let header = Header { call: Some(name), ..Header::new(EventKind::Notice, speaker, at) };
         entries.push(Entry { header, payload: Payload::Kept(scrubbers.scrub_one(Raw(content))?) });
     }
     let delivery = Delivery::new(session_at(&place), place, entries);
     store.events().accept(&delivery)?;
-    super::distil_now(home, settings, store, &delivery.session)
+    super::distil_now(home, settings, store, &delivery.session)?;
+    Ok(at)
 }
 
 fn stating(kind: ClueKind, mut text: String) -> Content {
@@ -53,13 +54,54 @@ pub fn order(
     kind: ClueKind,
     (speaker, text): (Speaker, &str),
 ) -> Result<()> {
-    let content = stating(kind, text.into()).with(Key::Lesson, &learned.key);
-    ensure!(
-        kind != ClueKind::Reword || content.has(Key::Title),
-        "a lesson is one line of text\nhint: give its new text"
-    );
+    let text = if kind == ClueKind::Reword { super::typed_line(text)? } else { String::new() };
+    let content = stating(kind, text).with(Key::Lesson, &learned.key);
     let place = store.projects().places_of(learned.project)?.into_iter().next().context("its project has no place")?;
-    keep(home, settings, store, place, vec![(uuid::Uuid::new_v4().to_string(), speaker, content)])
+    keep(home, settings, store, place, vec![(uuid::Uuid::new_v4().to_string(), speaker, content)]).map(drop)
+}
+
+fn check_recorded(settings: &Settings, place: &Place) -> Result<()> {
+    ensure!(
+        is_recorded(&settings.for_project(&place.tree)?.settings, place),
+        "{} is not recorded\nhint: see [capture] in config.toml and daybook.toml",
+        place.root
+    );
+    Ok(())
+}
+
+pub struct NewLesson {
+    pub kind: LessonKind,
+    pub text: String,
+    /// What a command is for.
+    pub job: Option<String>,
+}
+
+pub fn kind_called(word: &str) -> Result<LessonKind> {
+    LessonKind::from_word(&word.trim().to_lowercase())
+        .with_context(|| format!("{word:?} is no kind of lesson\nhint: use rule, decision, command or pitfall"))
+}
+
+/// As the user's own words.
+pub fn add(home: &Home, settings: &Settings, store: &Store, place: Place, new: NewLesson) -> Result<RecordId> {
+    check_recorded(settings, &place)?;
+    let kind = match new.kind {
+        LessonKind::Rule => ClueKind::Rule,
+        LessonKind::Decision => ClueKind::Decision,
+        LessonKind::Command => ClueKind::Command,
+        LessonKind::Pitfall => ClueKind::Pitfall,
+    };
+    let mut content = stating(kind, super::typed_line(&new.text)?);
+    if kind == ClueKind::Command {
+        let job = new.job.unwrap_or("run".into()).trim().to_lowercase();
+        let is_word = (1..=20).contains(&job.chars().count()) && job.chars().all(char::is_alphanumeric);
+        ensure!(is_word, "a command's job is one word\nhint: such as test, lint or deploy");
+        content.set(Key::Type, job);
+    }
+    let at =
+        keep(home, settings, store, place.clone(), vec![(uuid::Uuid::new_v4().to_string(), Speaker::User, content)])?;
+    let all = store.lessons().of(Some(store.projects().settle(&place)?.id))?;
+    let added = all.into_iter().find(|it| it.lesson.last_seen == at && it.lesson.speaker == Speaker::User);
+    Ok(added.context("the lesson is saved, but not listed yet\nhint: run `daybook process`")?.id)
 }
 
 /// The lessons from an earlier state of these notes' files, which no note says any more.
@@ -79,12 +121,7 @@ fn outdated(store: &Store, place: &Place, notes: &[(String, Speaker, Content)]) 
 
 /// As the assistant's lessons. A note that was imported before adds nothing, and one that has changed ends its old lesson.
 pub fn import(home: &Home, settings: &Settings, store: &Store, place: Place, notes: Vec<Note>) -> Result<()> {
-    let in_force = settings.for_project(&place.tree)?.settings;
-    ensure!(
-        is_recorded(&in_force, &place),
-        "{} is not recorded\nhint: see [capture] in config.toml and daybook.toml",
-        place.root
-    );
+    check_recorded(settings, &place)?;
     let of_note = |note: Note| {
         let content = stating(if note.is_rule { ClueKind::Rule } else { ClueKind::Decision }, note.text);
         let file = format!("{:.16}", digest([note.file.as_os_str().as_encoded_bytes()]));
@@ -100,5 +137,5 @@ pub fn import(home: &Home, settings: &Settings, store: &Store, place: Place, not
         let retiring = stating(ClueKind::Retire, String::new()).with(Key::Lesson, old.key);
         all.push((uuid::Uuid::new_v4().to_string(), Speaker::Assistant, retiring));
     }
-    keep(home, settings, store, place, all)
+    keep(home, settings, store, place, all).map(drop)
 }

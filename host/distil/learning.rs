@@ -18,11 +18,11 @@ use std::collections::BTreeMap;
 
 type Proposals = BTreeMap<EventId, String>;
 
-const COLUMNS: usize = 320;
+pub const LESSON_COLUMNS: usize = 320;
 const MOST_CLUES: usize = 2000;
 
 fn clue(session: &Session, event: &Event, kind: ClueKind, key: String, text: &str) -> Clue {
-    let (text, speaker) = (clip(&one_line(text), COLUMNS), event.header.speaker);
+    let (text, speaker) = (clip(&one_line(text), LESSON_COLUMNS), event.header.speaker);
     Clue {
         kind,
         key,
@@ -63,13 +63,20 @@ fn checked(session: &Session, events: &[Event], found: RawClue) -> Option<Clue> 
         _ => return None,
     };
     let known = found.extras.into_iter().filter(|(name, _)| Mark::from_word(name).is_some());
-    Some(Clue { speaker, marks: Marks(known.collect()), ..clue(session, event, kind, key, &found.text) })
+    let marks = Marks(known.collect());
+    let marks = if kind == ClueKind::Pitfall && is_agents { marks.with(Mark::Worded, "true") } else { marks };
+    Some(Clue { speaker, marks, ..clue(session, event, kind, key, &found.text) })
 }
 
-/// An order about a lesson, or a lesson that was imported.
+/// An order about a lesson, or a lesson that was added or imported.
 fn stated(session: &Session, event: &Event) -> Option<Clue> {
     let content = Some(&event.content).filter(|_| event.header.kind == EventKind::Notice)?;
     let (kind, text) = (ClueKind::from_word(content.get(Key::Order))?, content.get(Key::Title));
+    if kind.is_counted() {
+        let marks = Marks::default().with(Mark::Worded, "true").with(Mark::Proven, "true");
+        let marks = marks.with(Mark::Job, content.get(Key::Type));
+        return Some(Clue { marks, ..clue(session, event, kind, digest([kind.word(), &said_key(text)]), text) });
+    }
     let key = if kind.is_said() { said_key(text) } else { content.get(Key::Lesson).into() };
     Some(clue(session, event, kind, key, text))
 }

@@ -25,6 +25,7 @@ use crate::store::{Event, Session, Settled, Slot, Store};
 use anyhow::Result;
 pub use components::Components;
 pub use derive::draft_of;
+pub use learning::LESSON_COLUMNS;
 use std::collections::HashSet;
 
 const ATTEMPTS: usize = 4;

@@ -71,6 +71,8 @@ worded! {
         Completed = "completed",
         NextSteps = "next_steps",
         Commands = "commands",
+        /// The user's changes to next steps, as `domain::step` writes them.
+        StepEdits = "step_edits",
         /// How much had happened when a rewrite was written.
         Covers = "covers",
         Extra = "extra",

@@ -85,6 +85,8 @@ worded! {
         Fails = "fails",
         File = "file",
         Headless = "headless",
+        /// The host sets it on a command or a pitfall that somebody put into words.
+        Worded = "worded",
     }
 }
 
@@ -98,6 +100,11 @@ impl Marks {
 
     pub fn get(&self, mark: Mark) -> &str {
         self.all(mark).next().unwrap_or_default()
+    }
+
+    pub fn with(mut self, mark: Mark, value: &str) -> Self {
+        self.0.push((mark.word().into(), value.into()));
+        self
     }
 
     pub fn has(&self, mark: Mark) -> bool {
@@ -143,6 +150,6 @@ pub struct Lesson {
 impl Lesson {
     /// Its text is somebody's words. Any other was put together from calls.
     pub fn is_worded(&self) -> bool {
-        self.kind.is_said() || self.marks.has(Mark::Subject)
+        self.kind.is_said() || self.marks.has(Mark::Worded)
     }
 }

@@ -45,4 +45,5 @@ pub mod ids;
 pub mod lesson;
 pub mod memory;
 mod stated;
+pub mod step;
 pub mod tool_names;

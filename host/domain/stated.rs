@@ -61,6 +61,9 @@ impl Memory {
         if correction.text.is_empty() {
             (self.details.narrative, self.details.facts) = (narrative, facts);
         }
+        if let Some(summary) = &mut self.details.summary {
+            super::step::apply(correction.get(Key::StepEdits), &mut summary.next_steps);
+        }
         self.details.add_extra(Extra::Corrected, "yes");
     }
 

@@ -139,12 +139,13 @@ impl<'a> Output<'a> {
     }
 
     /// Exactly what a new session would be told, if somebody attends it.
-    pub fn briefing(&self, store: &Store, place: &Place, folder: Option<&Path>) -> Result<Option<String>> {
+    pub fn briefing(&self, store: &Store, place: &Place, folder: Option<&Path>) -> Result<Option<Index>> {
         let in_force = self.settings.for_project(&place.tree)?.settings;
         let index = briefing::prepare(self.home, &in_force, store, place, Occasion { folder, ..Occasion::default() })?;
         let index = self.with_foreign_notes(store, index, in_force.on_start != OnStart::Off)?;
         let request = note_request::is_wanted(self.home, &in_force, place)?.then_some(note_request::REQUEST);
-        Ok(note_request::after(index.map(|index| index.text), request))
+        let (text, ids) = index.map(|index| (index.text, index.ids)).unzip();
+        Ok(note_request::after(text, request).map(|text| Index { text, ids: ids.unwrap_or_default() }))
     }
 
     /// The index, followed by such notes if they are wanted and the client would take both.

@@ -1,5 +1,6 @@
 //! Makes a command or a pitfall of the clues with one key, and applies the user's orders to any lesson.
 
+use crate::domain::event::Speaker;
 use crate::domain::lesson::{Clue, ClueKind, Lesson, LessonKind, Mark};
 use std::collections::HashSet;
 
@@ -65,7 +66,7 @@ pub fn counted(clues: &[Clue]) -> Option<Lesson> {
 
 /// `orders` are oldest first. What the user says again after ending it is in force again.
 pub fn as_ordered<'a>(mut lesson: Lesson, orders: impl Iterator<Item = &'a Clue>) -> Option<Lesson> {
-    let is_said = lesson.kind.is_said();
+    let is_said = lesson.kind.is_said() || lesson.speaker == Speaker::User;
     for order in orders {
         match order.kind {
             ClueKind::Retire | ClueKind::Forget if is_said && order.at < lesson.last_seen => {}

@@ -139,6 +139,10 @@ fn fields_of(content: &Content) -> Vec<(String, String)> {
     if tool != call.tool {
         shown.set(Key::Tool, tool);
     }
+    if tool == tool_names::WRITING {
+        // Components take a call that has `old` for an edit of a part.
+        shown.set(Key::Old, "");
+    }
     shown.set(Key::Said, agent::reason_for_refusing(content));
     let is_agents_own = agent::ALL.iter().any(|agent| agent.owns_file(call.path));
     let flags = [("whole", tool_names::replaces_whole(tool)), ("agent-file", is_agents_own)];

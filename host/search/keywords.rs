@@ -181,6 +181,11 @@ impl Keywords {
         self.occurrences.iter().map(|found| found.rarity).sum()
     }
 
+    /// Some term has more passages than were read.
+    pub fn is_partial(&self) -> bool {
+        self.occurrences.iter().any(|found| found.is_partial)
+    }
+
     pub fn is_rare(&self, term: usize) -> bool {
         self.occurrences[term].is_rare
     }

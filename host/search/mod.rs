@@ -13,7 +13,6 @@ pub mod recognition;
 mod snippet;
 
 use crate::base::home::Home;
-use crate::domain::ids::RecordId;
 use crate::domain::memory::{Record, Status};
 use crate::semantic::EmbeddingModel;
 use crate::store::{Filter, Row, Store};
@@ -22,12 +21,12 @@ use anyhow::{Result, ensure};
 use keywords::Keywords;
 use meaning::{Closeness, Meaning};
 use query::Query;
+use ranking::Depth;
 use serde::Serialize;
 pub use snippet::Snippet;
+use std::collections::HashSet;
 
 const LONGEST_QUERY: usize = 64 * 1024;
-/// For each term, this many of the latest passages are enough when only the best few are wanted.
-const ENOUGH_POSTINGS: usize = 2000;
 
 #[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
 pub enum Order {
@@ -83,9 +82,7 @@ impl Searcher {
             let mut hits = self.find(store, &page)?;
             let is_last = hits.len() < page.limit;
             checker.check_all(hits.iter_mut().map(|hit| &mut hit.row))?;
-            hits.retain(|hit| {
-                request.statuses.contains(&hit.row.status) && kept.iter().all(|other: &Hit| other.row.id != hit.row.id)
-            });
+            hits.retain(|hit| request.statuses.contains(&hit.row.status));
             kept.extend(hits);
             if is_last {
                 break;
@@ -101,24 +98,29 @@ impl Searcher {
         let Some(text) = &request.query else { return listing(store, request, wanted) };
         ensure!(text.len() <= LONGEST_QUERY, "the query is over 64 KB\nhint: search for its most telling line");
         let shelves = store.index().shelves(&request.filter)?;
-        let is_exhaustive = request.filter.is_narrow() || request.order != Order::Relevance;
-        let most = if is_exhaustive { usize::MAX } else { ENOUGH_POSTINGS.max(wanted.saturating_mul(100)) };
-        let mut keywords = Keywords::look_up(store, &shelves, Query::read(text), most)?;
-        keywords.add_common_together(store, &shelves, most / 10)?;
         let closeness = match &mut self.meaning {
             Some(meaning)
-                if !keywords.query.terms.is_empty() && store.index().vector_model()? == meaning.model.vectors =>
+                if !Query::read(text).terms.is_empty() && store.index().vector_model()? == meaning.model.vectors =>
             {
                 meaning.compare(store, &shelves, text)?
             }
             _ => Closeness::default(),
         };
-        let best = ranking::best(store, request, wanted, &keywords, &closeness)?;
-        let hit = |(memory, passage): (RecordId, i64)| {
-            let row = store.memories().row(memory)?;
-            Ok(Hit { snippet: Snippet::of(&store.index().passage_text(passage)?, &row.title, &keywords), row })
-        };
-        best.into_iter().skip(request.offset).take(request.limit).map(hit).collect()
+        // What one depth finds stays before what a deeper one adds, so pages join into one long search.
+        let (mut hits, mut seen, mut depth) = (Vec::new(), HashSet::new(), Some(Depth::first(request)));
+        while let Some(this) = depth.filter(|_| seen.len() < wanted) {
+            let mut keywords = Keywords::look_up(store, &shelves, Query::read(text), this.postings)?;
+            keywords.add_common_together(store, &shelves, this.postings / 10)?;
+            let ranked = ranking::best(store, request, this, &keywords, &closeness)?;
+            for (memory, passage) in ranked.records {
+                if seen.insert(memory) && (request.offset + 1..=wanted).contains(&seen.len()) {
+                    let (row, passage) = (store.memories().row(memory)?, store.index().passage_text(passage)?);
+                    hits.push(Hit { snippet: Snippet::of(&passage, &row.title, &keywords), row });
+                }
+            }
+            depth = (!ranked.is_all).then(|| this.deeper());
+        }
+        Ok(hits)
     }
 }
 

@@ -8,8 +8,10 @@ use crate::store::{Filter, Passage, Store, ids_beside};
 use anyhow::Result;
 use std::collections::{BTreeMap, BinaryHeap, HashMap, HashSet};
 
-/// Passages are read this many at a time. Every page of results comes from at least one such pool.
+/// Passages are read this many at a time.
 const POOL: usize = 160;
+/// Beyond a full pool, passages that look as good as the best are read, up to this many.
+const MOST_TIED: usize = 1000;
 /// In date order, a match must score this share of the best to be listed.
 const WORTH_LISTING: f32 = 0.5;
 
@@ -19,18 +21,51 @@ const SESSION: f32 = 0.7;
 const MOST_MEANING: f32 = 0.6;
 const LEAST_MEANING: f32 = 0.3;
 
-/// Adds the best candidates that pass the filter, until there are enough.
+/// How far one round of a search looks. It never depends on the page that was asked for.
+#[derive(Clone, Copy)]
+pub struct Depth {
+    /// For each term and project, the latest this many passages.
+    pub postings: usize,
+    records: usize,
+}
+
+impl Depth {
+    pub fn first(request: &Request) -> Self {
+        match request.order {
+            Order::Relevance if request.filter.is_narrow() => Depth { postings: usize::MAX, records: 40 },
+            Order::Relevance => Depth { postings: 2000, records: 40 },
+            Order::Newest | Order::Oldest => Depth { postings: usize::MAX, records: usize::MAX },
+        }
+    }
+
+    pub fn deeper(self) -> Self {
+        Depth { postings: self.postings.saturating_mul(16), records: self.records.saturating_mul(16) }
+    }
+}
+
+pub struct Ranked {
+    /// In order, each with its best passage.
+    pub records: Vec<(RecordId, i64)>,
+    /// A deeper look would add none.
+    pub is_all: bool,
+}
+
+/// Adds the best candidates that pass the filter, until there are enough. True if none is left.
 fn draw(
     store: &Store,
     filter: &Filter,
     candidates: Vec<(f32, i64)>,
     records: usize,
     pool: &mut BTreeMap<i64, Passage>,
-) -> Result<()> {
+) -> Result<bool> {
     // No score is negative, so their bits sort as they do. The later passage wins a tie.
     let mut queue: BinaryHeap<(u32, i64)> = candidates.into_iter().map(|(score, id)| (score.to_bits(), id)).collect();
-    let (mut drawn, mut shown) = (0, HashSet::new());
-    while !queue.is_empty() && (drawn < POOL || shown.len() < records) {
+    let (mut drawn, mut shown, best) = (0, HashSet::new(), queue.peek().map(|&(score, _)| score));
+    while let Some(&(next, _)) = queue.peek() {
+        let is_tied = Some(next) == best && drawn < MOST_TIED;
+        if drawn >= POOL && shown.len() >= records && !is_tied {
+            return Ok(false);
+        }
         let mut ids: Vec<i64> = std::iter::from_fn(|| queue.pop()).take(POOL).map(|(_, id)| id).collect();
         ids.sort_unstable();
         for passage in store.index().passages(&ids, filter)? {
@@ -39,7 +74,7 @@ fn draw(
             pool.insert(passage.id, passage);
         }
     }
-    Ok(())
+    Ok(true)
 }
 
 /// Each as a share of the best.
@@ -71,19 +106,20 @@ fn blended(pool: &[Passage], keywords: &Keywords, closeness: &Closeness) -> Vec<
     by_words.into_iter().zip(by_meaning).zip(own).map(blend).collect()
 }
 
-/// At least `wanted` records if there are as many, in order, each with its best passage.
 pub fn best(
     store: &Store,
     request: &Request,
-    wanted: usize,
+    depth: Depth,
     keywords: &Keywords,
     closeness: &Closeness,
-) -> Result<Vec<(RecordId, i64)>> {
+) -> Result<Ranked> {
     let by_date = request.order != Order::Relevance;
     let mut pool = BTreeMap::new();
-    draw(store, &request.filter, keywords.candidates(), if by_date { usize::MAX } else { wanted }, &mut pool)?;
+    let has_all_words = draw(store, &request.filter, keywords.candidates(), depth.records, &mut pool)?;
     let matched: HashSet<i64> = pool.keys().copied().filter(|_| keywords.query.terms.len() == 1).collect();
-    draw(store, &request.filter, closeness.candidates(), wanted, &mut pool)?;
+    let closest = if by_date { POOL } else { depth.records };
+    let has_all_close = draw(store, &request.filter, closeness.candidates(), closest, &mut pool)?;
+    let is_all = by_date || has_all_words && has_all_close && !keywords.is_partial();
     let pool: Vec<Passage> = pool.into_values().collect();
     let mut ranked: Vec<(f32, &Passage)> = blended(&pool, keywords, closeness).into_iter().zip(&pool).collect();
     ranked.sort_by(|(a, one), (b, other)| b.total_cmp(a).then(other.created_at.cmp(&one.created_at)));
@@ -96,5 +132,7 @@ pub fn best(
             |(_, passage)| if request.order == Order::Oldest { passage.created_at } else { -passage.created_at },
         );
     }
-    Ok(ranked.into_iter().map(|(_, passage)| (passage.memory, passage.id)).collect())
+    // The tail of a pool is no better than what was left unread.
+    let kept = ranked.into_iter().take(if is_all { usize::MAX } else { depth.records });
+    Ok(Ranked { records: kept.map(|(_, passage)| (passage.memory, passage.id)).collect(), is_all })
 }

@@ -2,6 +2,7 @@
 
 use super::keywords::Keywords;
 use crate::base::text::{clip, one_line};
+use crate::shell::globs::without_bold;
 use crate::words;
 use serde::Serialize;
 use std::ops::Range;
@@ -42,7 +43,7 @@ impl Snippet {
         let ended = lines
             .filter(|line| !line.is_empty() && !line.starts_with("```"))
             .map(|line| format!("{line}{}", if line.ends_with(char::is_alphanumeric) { " · " } else { " " }));
-        let text = one_line(ended.collect::<String>().replace("**", "").trim_end_matches([' ', '·']));
+        let text = one_line(without_bold(&ended.collect::<String>()).trim_end_matches([' ', '·']));
         let found = matches(&text, keywords);
         let worth = |first: usize| {
             let together = found[first..].iter().take_while(|(range, _)| range.end <= found[first].0.start + WINDOW);

@@ -2,8 +2,10 @@
 
 use super::App;
 use axum::Router;
+use axum::extract::Request;
 use axum::http::header::CONTENT_TYPE;
-use axum::response::Html;
+use axum::http::{Method, StatusCode};
+use axum::response::{Html, IntoResponse, Response};
 use axum::routing::get;
 use std::sync::Arc;
 
@@ -13,23 +15,51 @@ macro_rules! embedded {
     };
 }
 
-const PAGES: [&str; 5] = ["/", "/record/{id}", "/sessions", "/settings", "/system"];
+const PAGES: [&str; 6] = ["/", "/memory", "/record/{id}", "/sessions", "/settings", "/system"];
 
 pub fn has(path: &str) -> bool {
     PAGES.contains(&path) || ["/assets/", "/record/"].iter().any(|folder| path.starts_with(folder))
 }
 
+/// A browser is about to show the answer as a page.
+pub fn is_navigation(request: &Request) -> bool {
+    request.method() == Method::GET && request.headers().get("sec-fetch-dest").is_some_and(|value| value == "document")
+}
+
+pub fn page(status: StatusCode) -> Response {
+    (status, Html(include_str!("viewer/index.html"))).into_response()
+}
+
 pub fn routes() -> Router<Arc<App>> {
     let files = embedded![
-        "style.css",
         "icon.svg",
+        "styles/base.css",
+        "styles/frame.css",
+        "styles/brief.css",
+        "styles/records.css",
+        "styles/system.css",
+        "vendor/preact.js",
+        "vendor/hooks.js",
         "main.js",
-        "dom.js",
+        "frame.js",
+        "address.js",
         "api.js",
+        "loader.js",
+        "live.js",
+        "text.js",
+        "parts.js",
+        "dialogs.js",
+        "actions.js",
+        "brief.js",
+        "lesson.js",
+        "steps.js",
         "rows.js",
         "feed.js",
+        "filters.js",
+        "controls.js",
         "record.js",
         "source.js",
+        "diff.js",
         "sessions.js",
         "settings.js",
         "system.js"
@@ -42,6 +72,5 @@ pub fn routes() -> Router<Arc<App>> {
         };
         router.route(path, get(async move || ([(CONTENT_TYPE, kind)], text)))
     });
-    let page = async || Html(include_str!("viewer/index.html"));
-    PAGES.into_iter().fold(with_files, |router, path| router.route(path, get(page)))
+    PAGES.into_iter().fold(with_files, |router, path| router.route(path, get(async || page(StatusCode::OK))))
 }

@@ -3,13 +3,14 @@
 use super::App;
 use crate::base::text::printable;
 use crate::brief::record::{self, Missing};
+use crate::control::Outdated;
 use crate::domain::ids::RecordId;
 use crate::project::Place;
 use crate::search::arguments::Arguments;
 use crate::search::{Hit, Request, Searcher};
 use crate::semantic::EmbeddingModel;
 use crate::settings::Settings;
-use crate::store::{Store, Stored};
+use crate::store::{Row, Store, Stored};
 use crate::verdict::Checker;
 use anyhow::{Context, Result};
 use axum::Json;
@@ -41,6 +42,7 @@ fn failure(error: &anyhow::Error) -> Response {
     let is_ours = error.chain().any(|cause| cause.is::<rusqlite::Error>() || cause.is::<std::io::Error>());
     let status = match () {
         _ if error.is::<Missing>() => StatusCode::NOT_FOUND,
+        _ if error.is::<Outdated>() => StatusCode::CONFLICT,
         _ if is_ours => StatusCode::INTERNAL_SERVER_ERROR,
         _ => StatusCode::BAD_REQUEST,
     };
@@ -49,7 +51,7 @@ fn failure(error: &anyhow::Error) -> Response {
 
 /// `id` is the path's, if it has one. A parameter that repeats makes a list.
 pub async fn answer(app: Arc<App>, handler: Handler, id: Option<String>, request: axum::extract::Request) -> Response {
-    let mut arguments = Map::new();
+    let (mut arguments, is_change) = (Map::new(), !request.method().is_safe());
     for (name, value) in url::form_urlencoded::parse(request.uri().query().unwrap_or_default().as_bytes()) {
         let joined = arguments
             .get(&*name)
@@ -68,11 +70,12 @@ pub async fn answer(app: Arc<App>, handler: Handler, id: Option<String>, request
     }
     arguments.extend(id.map(|id| ("id".into(), id.into())));
     let work = move || {
+        let _turn = is_change.then(|| app.changing.lock().unwrap_or_else(PoisonError::into_inner));
         handler(&mut Call {
             settings: Settings::load(&app.home)?,
             store: Store::open(&app.home)?,
             arguments: Arguments(arguments),
-            app,
+            app: app.clone(),
         })
     };
     match tokio::task::spawn_blocking(work).await {
@@ -98,6 +101,12 @@ impl Call {
             Err(_) if self.store.projects().places_called(&name)?.is_empty() => Ok(Some(Place::unplaced(&name))),
             found => found.map(Some),
         }
+    }
+
+    /// Where a record's project is now.
+    pub fn place_of(&self, row: &Row) -> Result<Option<Place>> {
+        let known = self.store.projects().places_of(row.project_id)?.into_iter().next();
+        Ok(known.map(|place| if place.is_live() { Place::of(place.root.as_ref()) } else { place }))
     }
 
     pub fn request(&mut self) -> Result<Request> {

@@ -4,7 +4,7 @@ use super::App;
 use super::call::refusal;
 use crate::base::sha256;
 use axum::extract::{Request, State};
-use axum::http::{HeaderValue, Method, StatusCode, header};
+use axum::http::{HeaderValue, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use std::sync::Arc;
@@ -34,7 +34,7 @@ fn intercept(app: &App, request: &Request) -> Option<Response> {
         ));
     }
     // A link may lead here, but no other page may load anything or send anything.
-    let is_link = request.method() == Method::GET && header("sec-fetch-dest") == Some("document");
+    let is_link = super::assets::is_navigation(request);
     let is_foreign = header("origin").is_some_and(|origin| !origin.strip_prefix("http://").is_some_and(is_ours));
     if is_foreign || matches!(header("sec-fetch-site"), Some("cross-site" | "same-site")) && !is_link {
         return Some(refusal(StatusCode::FORBIDDEN, "requests from other pages are refused"));
@@ -51,10 +51,15 @@ fn intercept(app: &App, request: &Request) -> Option<Response> {
     let is_loading_page = matches!(header("sec-fetch-dest"), Some("document" | "script" | "style" | "image"))
         && super::assets::has(request.uri().path());
     let is_owner = is_loading_page || bearer.map(|(_, given)| given).into_iter().chain(in_url).any(is_right);
-    let denied = refusal(
-        StatusCode::UNAUTHORIZED,
-        "open the URL that `daybook serve` printed, or send its token as Authorization: Bearer",
-    );
+    // A person gets the page, which says how to get in.
+    let denied = if super::assets::is_navigation(request) {
+        super::assets::page(StatusCode::UNAUTHORIZED)
+    } else {
+        refusal(
+            StatusCode::UNAUTHORIZED,
+            "open the URL that `daybook serve` printed, or send its token as Authorization: Bearer",
+        )
+    };
     (!is_owner).then(|| ([(header::WWW_AUTHENTICATE, "Bearer")], denied).into_response())
 }
 

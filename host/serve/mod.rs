@@ -4,15 +4,18 @@
 //! transaction between requests.
 
 mod assets;
+mod brief;
 mod call;
 mod guard;
 mod openapi;
-mod own;
 mod peer;
 mod peer_rows;
+mod records;
 mod routes;
+mod sessions;
 mod settings;
 mod stream;
+mod system;
 
 use crate::base::home::Home;
 use crate::search::Searcher;
@@ -29,6 +32,7 @@ const MOST_CONNECTIONS: usize = 256;
 const TO_SEND_HEADERS: Duration = Duration::from_secs(10);
 /// No client holds a connection for good by not reading. A stream reconnects and catches up.
 const LONGEST_CONNECTION: Duration = Duration::from_secs(600);
+const TO_OPEN: Duration = Duration::from_secs(60);
 const WORKERS: usize = 4;
 
 pub struct App {
@@ -39,6 +43,8 @@ pub struct App {
     started: Instant,
     /// It keeps the embedding model between requests.
     searcher: Mutex<Searcher>,
+    /// Held by a request that changes something, so that what it checked still holds when it writes.
+    changing: Mutex<()>,
     /// Ticks when the store has changed.
     changes: watch::Sender<()>,
 }
@@ -65,6 +71,7 @@ impl Server {
             token,
             started: Instant::now(),
             searcher: Mutex::default(),
+            changing: Mutex::default(),
             changes: watch::Sender::new(()),
         };
         Ok(Server { listener, app: Arc::new(app) })
@@ -78,8 +85,8 @@ impl Server {
         )
     }
 
-    /// Until the process is ended.
-    pub fn run(self) -> Result<()> {
+    /// Until the process is ended. `opener` is a file that leads a browser here; it goes once one has come.
+    pub fn run(self, mut opener: Option<tempfile::NamedTempFile>) -> Result<()> {
         stream::watch_store(self.app.clone());
         self.listener.set_nonblocking(true)?;
         let runtime =
@@ -89,7 +96,9 @@ impl Server {
             let places = Arc::new(Semaphore::new(MOST_CONNECTIONS));
             loop {
                 let place = places.clone().acquire_owned().await?;
-                let Ok((socket, _)) = listener.accept().await else {
+                let accepted = tokio::time::timeout(TO_OPEN, listener.accept()).await;
+                opener.take();
+                let Ok(Ok((socket, _))) = accepted else {
                     tokio::time::sleep(Duration::from_millis(50)).await;
                     continue;
                 };

@@ -48,7 +48,9 @@ fn operation(Route { target, parameters, summary, .. }: &Route) -> Value {
 
 pub fn describe() -> Value {
     let events = json!({ "description": "Events; Last-Event-ID catches up", "content": { "text/event-stream": {} } });
+    let revision = json!({ "description": "The revision", "content": { "application/json": {} } });
     let mut paths = json!({
+        "/api/revision": { "get": { "summary": "Changes when the store or the settings do", "responses": { "200": revision } } },
         "/stream": { "get": { "summary": "What is new, as server-sent events", "responses": { "200": events } } },
     });
     for route in ROUTES {

@@ -16,6 +16,7 @@ use crate::store::{Store, Stored};
 use anyhow::{Context, Result, ensure};
 use indexmap::IndexSet;
 use serde_json::{Value, json};
+use std::collections::BTreeMap;
 
 fn rows<'a>(call: &Call, hits: impl IntoIterator<Item = &'a Hit>) -> Result<Vec<Value>> {
     let mut checker = call.checker();
@@ -106,7 +107,7 @@ pub fn index(call: &mut Call) -> Result<Value> {
     for name in names.split(',').take(MOST_ROWS) {
         call.arguments.0.insert("project".into(), name.trim().into());
         indexes
-            .extend(super::own::preview(call)?["context"].as_str().filter(|text| !text.is_empty()).map(String::from));
+            .extend(super::brief::preview(call)?["context"].as_str().filter(|text| !text.is_empty()).map(String::from));
     }
     Ok(Vec::from_iter(indexes).join("\n\n").into())
 }
@@ -188,7 +189,13 @@ pub fn save(call: &mut Call) -> Result<Value> {
 pub fn projects(call: &mut Call) -> Result<Value> {
     let listed = call.store.activity().listed_projects()?;
     let names: Vec<&String> = listed.iter().map(|project| &project.key).collect();
-    Ok(json!({ "projects": names, "sources": ["claude"], "projectsBySource": { "claude": names } }))
+    let mut by_source = BTreeMap::from([(crate::agent::DEFAULT.name().to_owned(), Vec::new())]);
+    for project in &listed {
+        for agent in call.store.activity().agents_in(project.id)? {
+            by_source.entry(agent).or_default().push(&project.key);
+        }
+    }
+    Ok(json!({ "projects": names, "sources": by_source.keys().collect::<Vec<_>>(), "projectsBySource": by_source }))
 }
 
 pub fn health(call: &mut Call) -> Result<Value> {

@@ -1,7 +1,7 @@
 //! Every route, in one table that both the router and the OpenAPI description are made from.
 
 use super::call::{self, Handler, refusal};
-use super::{App, assets, guard, openapi, own, peer, settings, stream};
+use super::{App, assets, brief, guard, openapi, peer, records, sessions, settings, stream, system};
 use crate::domain::memory::Record;
 use axum::Router;
 use axum::extract::{Request, State};
@@ -24,6 +24,7 @@ const fn route(target: &'static str, parameters: &'static str, summary: &'static
 }
 
 const SEARCH: &str = "query project type obs_type kind status concepts concept files filePath branch agent dateStart dateEnd date_from date_to orderBy platformSource limit offset format";
+const RECORDS: &str = "query project session type obs_type kind status concepts files branch agent dateStart dateEnd orderBy limit offset";
 const NARROW: &str = "query project dateStart dateEnd limit format";
 const AROUND: &str = "anchor query depth_before depth_after project";
 const PAGE: &str = "project offset limit";
@@ -65,25 +66,33 @@ pub const ROUTES: &[Route] = &[
     route("GET /api/processing-status", "", "How many sessions wait to be distilled", |call| peer::processing(&call.store)),
     route("GET /api/settings", "", "The settings, without keys", settings::read),
     route("POST /api/settings", "", "Change the settings that the body names", settings::write),
-    route("GET /api/logs", "limit", "The end of the log", own::logs),
-    route("GET /api/records", SEARCH, "Search or list, as rows with status and snippet", own::records),
-    route("GET /api/record/{id}", "", "A whole record, with its events and neighbours", own::record),
-    route("DELETE /api/record/{id}", "", "Forget a record; a summary takes its session", own::forget),
-    route("POST /api/record/{id}/pin", "pinned", "Pin or unpin", own::pin),
-    route("POST /api/record/{id}/correct", "text title kind", "Replace what an observation says, or only its title or kind", own::correct),
-    route("GET /api/sessions", PAGE, "A page of whole session summaries", own::sessions),
-    route("GET /api/lessons", "project", "As `daybook lessons --all --json`", own::lessons),
-    route("GET /api/underway", "", "The latest events that are not distilled yet", own::underway),
-    route("GET /api/activity", "project", "Observations and injected tokens by day", own::activity),
-    route("GET /api/preview", "project", "What the next session would be told, and its cost", own::preview),
-    route("GET /api/components", "", "Components, with their grants and failures", own::components),
-    route("GET /api/status", "", "As `daybook status --json`", own::status),
+    route("POST /api/settings/entry", "key add remove", "Add one entry to a list setting, or remove one", settings::change_entry),
+    route("GET /api/logs", "limit", "The end of the log", system::logs),
+    route("GET /api/records", RECORDS, "Search or list, as rows with status and snippet", records::list),
+    route("GET /api/facets", "project", "The combinations of labels that observations have", records::facets),
+    route("GET /api/record/{id}", "", "A whole record, with its events and neighbours", records::one),
+    route("GET /api/record/{id}/forget-plan", "", "What forgetting it would erase and reword", records::forget_plan),
+    route("DELETE /api/record/{id}", "", "Forget a record; a summary takes its session", records::forget),
+    route("POST /api/record/{id}/pin", "pinned", "Pin or unpin", records::pin),
+    route("POST /api/record/{id}/correct", "text title kind was_title was_text", "Replace what an observation or a lesson says, unless it no longer says what it was", records::correct),
+    route("POST /api/record/{id}/retire", "", "End a lesson, and keep its history", brief::retire),
+    route("GET /api/sessions", PAGE, "A page of whole session summaries", sessions::list),
+    route("GET /api/brief", "project", "What the next session would be told, with every lesson and open step", brief::whole),
+    route("GET /api/lessons", "project", "As `daybook lessons --all --json`", brief::lessons),
+    route("POST /api/lessons", "project text kind job", "Add a lesson", brief::add_lesson),
+    route("POST /api/steps/close", "step", "Close an open step", brief::close_step),
+    route("POST /api/steps/edit", "step text", "Give an open step new words", brief::edit_step),
+    route("GET /api/underway", "project", "The latest events that are not distilled yet", records::underway),
+    route("GET /api/activity", "project", "Totals, and observations and injected tokens by day", sessions::activity),
+    route("GET /api/preview", "project", "What the next session would be told, and its cost", brief::preview),
+    route("GET /api/components", "project", "Components, with their grants and failures", system::components),
+    route("GET /api/status", "project", "As `daybook status --json`", system::status),
     route("GET /api/openapi.json", "", "This description", |_| Ok(openapi::describe())),
     route("GET /openapi.json", "", "This description", |_| Ok(openapi::describe())),
 ];
 
 pub fn router(app: Arc<App>) -> Router {
-    let mut router = assets::routes().route("/stream", get(stream::open));
+    let mut router = assets::routes().route("/stream", get(stream::open)).route("/api/revision", get(system::revision));
     for &Route { target, handler, .. } in ROUTES {
         let (method, path) = target.split_once(' ').unwrap_or_default();
         let filter = match method {
@@ -101,6 +110,9 @@ pub fn router(app: Arc<App>) -> Router {
         };
         router = router.route(path, on(filter, handle));
     }
-    let missing = async || refusal(StatusCode::NOT_FOUND, "there is no such route; /api/openapi.json lists them");
+    let missing = async |request: Request| match assets::is_navigation(&request) {
+        true => assets::page(StatusCode::NOT_FOUND),
+        false => refusal(StatusCode::NOT_FOUND, "there is no such route; /api/openapi.json lists them"),
+    };
     router.fallback(missing).layer(axum::middleware::from_fn_with_state(app.clone(), guard::guard)).with_state(app)
 }

@@ -5,7 +5,7 @@ use super::call::Call;
 use crate::control::configure;
 use crate::settings::{Settings, edit};
 use crate::transfer::claude_mem_settings::KEYS;
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use serde_json::{Map, Value, json};
 use std::mem::discriminant;
 
@@ -62,4 +62,18 @@ pub fn write(call: &mut Call) -> Result<Value> {
         warnings.extend(configure::set(&call.app.home, key, typed)?);
     }
     Ok(json!({ "success": true, "ignored": ignored, "warnings": warnings }))
+}
+
+/// Goes by the list as it is now, so that what was added elsewhere stays.
+pub fn change_entry(call: &mut Call) -> Result<Value> {
+    let key = call.arguments.text("key").context("key is required")?;
+    let (added, removed) = (call.arguments.text("add"), call.arguments.text("remove"));
+    let Some(Value::Array(mut entries)) = served(&call.settings)?.remove(&key) else {
+        bail!("{key} is no list that can be changed here")
+    };
+    let added = added.map(|entry| Value::from(entry.trim())).filter(|entry| !entries.contains(entry));
+    entries.retain(|entry| entry.as_str() != removed.as_deref());
+    entries.extend(added);
+    let warnings = configure::set(&call.app.home, &key, &Value::Array(entries).to_string())?;
+    Ok(json!({ "success": true, "warnings": warnings }))
 }

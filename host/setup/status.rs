@@ -18,9 +18,19 @@ pub struct Status {
     pub injected: Injected,
     pub notes: Notes,
     pub llm: ModelUse,
+    pub safeguards: Safeguards,
     pub paused: Vec<String>,
     pub trouble: Vec<String>,
     pub data_folder: String,
+}
+
+#[derive(Serialize)]
+pub struct Safeguards {
+    pub capture: bool,
+    /// The built-in scrubber runs.
+    pub masking: bool,
+    /// A line for each policy in force.
+    pub policies: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -59,6 +69,11 @@ impl Status {
                 requests_today: meter.requests,
                 daily_tokens: settings.llm.daily_tokens.0,
                 sessions_waiting: store.upkeep().chores(Chores::FOR_MODEL)?.len(),
+            },
+            safeguards: Safeguards {
+                capture: settings.capture.enabled,
+                masking: settings.capture.redact,
+                policies: settings.policy.describe(),
             },
             paused,
             trouble: [trouble::list(home), problems].concat(),

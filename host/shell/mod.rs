@@ -4,6 +4,7 @@
 
 mod command;
 pub mod failure;
+pub mod globs;
 #[cfg(test)]
 mod tests;
 mod walk;

@@ -8,7 +8,7 @@ use anyhow::Result;
 use rusqlite::params;
 use serde::Serialize;
 
-const DAYS_COUNTED: i64 = 30;
+pub const DAYS_COUNTED: i64 = 30;
 
 #[derive(Serialize)]
 pub struct Injected {
@@ -77,6 +77,12 @@ impl Activity<'_> {
         let since = [clock::now() - DAYS_COUNTED * DAY];
         self.run("DELETE FROM injections WHERE at < ?1 AND kind != ?2", (since[0], REQUEST))?;
         self.run("DELETE FROM readings WHERE at < ?1", since).map(drop)
+    }
+
+    /// The time and the tokens of each that `injected` counts.
+    pub fn injections_lately(&self) -> Result<Vec<(i64, i64)>> {
+        let sql = "SELECT at, tokens FROM injections WHERE at >= ?1 AND tokens > 0";
+        self.all(sql, [clock::now() - DAYS_COUNTED * DAY], |row| row.try_into())
     }
 
     pub fn injected(&self) -> Result<Injected> {

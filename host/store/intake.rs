@@ -252,7 +252,9 @@ impl Events<'_> {
     fn twin_of_nameless_call(&self, session: SessionId, header: &Header, digest: Option<&str>) -> Result<Option<Twin>> {
         let Some(record) = &header.line else {
             let read_before = twin_where!(
-                "session_id = ?1 AND at > ?3 - 600000 AND kind = 'tool' AND NOT hooked AND digest = ?2 ORDER BY abs(at - ?3) LIMIT 1"
+                "session_id = ?1 AND kind = 'tool' AND NOT hooked AND digest = ?2 AND at >= max(?3 - 600000, coalesce(
+                     (SELECT at FROM events WHERE session_id = ?1 AND at <= ?3 ORDER BY at DESC LIMIT 1 OFFSET 30), 0))
+                 ORDER BY abs(at - ?3) LIMIT 1"
             );
             return self.one(read_before, params![session, digest, header.at], Twin::read);
         };

@@ -40,7 +40,7 @@ pub use counts::Counts;
 pub use erasing::Erasure;
 pub use events::{Event, Slot};
 pub use filter::Filter;
-pub use injections::Injected;
+pub use injections::{DAYS_COUNTED, Injected};
 pub use intake::{Delivery, Entry, Payload};
 pub use leads::{Lead, lasting_words};
 pub use lessons::Learned;

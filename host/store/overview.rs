@@ -5,9 +5,8 @@ use crate::domain::ids::{ProjectId, RecordId, SessionName};
 use anyhow::Result;
 use serde::Serialize;
 
-#[derive(Serialize)]
 pub struct Listed {
-    pub name: String,
+    pub id: ProjectId,
     /// Its name, or its path where that is not enough.
     pub key: String,
 }
@@ -19,6 +18,17 @@ pub struct Underway {
     pub event: Event,
 }
 
+#[derive(Serialize)]
+pub struct Facet {
+    kind: String,
+    #[serde(rename = "obs_type")]
+    work_type: String,
+    agent: Option<String>,
+    /// As stored. With files, looking at the code may give another.
+    status: String,
+    has_files: bool,
+}
+
 impl Activity<'_> {
     /// Changes whenever another connection has written.
     pub fn data_version(&self) -> Result<i64> {
@@ -27,12 +37,19 @@ impl Activity<'_> {
 
     /// The latest worked on first.
     pub fn listed_projects(&self) -> Result<Vec<Listed>> {
-        let sql = "SELECT name, iif((SELECT count(*) FROM projects AS other WHERE other.name = p.name) > 1,
+        let sql = "SELECT id, iif((SELECT count(*) FROM projects AS other WHERE other.name = p.name) > 1,
                                     (SELECT root FROM places WHERE project_id = p.id ORDER BY id DESC), name)
                    FROM projects AS p WHERE passages > 0 AND name != '*'
                    ORDER BY (SELECT max(created_at) FROM memories WHERE project_id = p.id
                    AND record = 'observation') DESC";
-        self.all(sql, [], |row| Ok(Listed { name: row.get(0)?, key: row.get(1)? }))
+        self.all(sql, [], |row| Ok(Listed { id: row.get(0)?, key: row.get(1)? }))
+    }
+
+    /// Notes count as the first agent's, as they did before there were others.
+    pub fn agents_in(&self, project: ProjectId) -> Result<Vec<String>> {
+        let sql = "SELECT DISTINCT coalesce(agent, 'claude') FROM sessions JOIN session_agents USING (id)
+                   WHERE place_id IN (SELECT id FROM places WHERE project_id = ?1)";
+        self.all(sql, [project], |row| row.get(0))
     }
 
     /// The highest ids of memories and of events.
@@ -64,12 +81,13 @@ impl Activity<'_> {
     }
 
     /// The newest first.
-    pub fn underway(&self) -> Result<Vec<Underway>> {
+    pub fn underway(&self, project: Option<ProjectId>) -> Result<Vec<Underway>> {
         self.underway_where(
             "sessions.id IN (SELECT id FROM sessions WHERE (pending_from IS NOT NULL OR unread > 0)
+             AND (?1 IS NULL OR place_id IN (SELECT id FROM places WHERE project_id = ?1))
              AND tree IS NOT NULL ORDER BY id DESC LIMIT 4)
              AND at >= pending_from AND kind IN ('prompt', 'tool') ORDER BY at DESC LIMIT 4",
-            [],
+            [project],
         )
     }
 
@@ -84,7 +102,22 @@ impl Activity<'_> {
         )
     }
 
-    pub fn tokens_injected_since(&self, time: i64) -> Result<Vec<(i64, i64)>> {
-        self.all("SELECT at, tokens FROM injections WHERE at >= ?1 AND tokens > 0", [time], |row| row.try_into())
+    /// Every combination that some observation has.
+    pub fn facets(&self, project: Option<ProjectId>) -> Result<Vec<Facet>> {
+        let sql = "SELECT DISTINCT kind, type, agent, status, NOT instr(details, '\"files\":[]')
+                   FROM memories JOIN session_agents ON session_agents.id = session_id
+                   WHERE +record = 'observation' AND (?1 IS NULL OR project_id = ?1 OR type = 'note')";
+        self.all(sql, [project], |row| {
+            let (kind, work_type, agent, status, has_files) = row.try_into()?;
+            Ok(Facet { kind, work_type, agent, status, has_files })
+        })
+    }
+
+    /// When a session began, and how many observations it has.
+    pub fn extent_of(&self, session: &SessionName) -> Result<(Option<i64>, u32)> {
+        let sql = "SELECT (SELECT at FROM events WHERE session_id = s.id AND withheld IS NULL ORDER BY at LIMIT 1),
+                          (SELECT count(*) FROM memories WHERE session_id = s.id AND record = 'observation')
+                   FROM sessions AS s WHERE uid = ?1";
+        Ok(self.db.query_row(sql, [session], |row| row.try_into())?)
     }
 }

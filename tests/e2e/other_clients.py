@@ -35,8 +35,9 @@ class Codex(Client):
         provider = f'name = "scripted"\nbase_url = "{url}/v1"\nwire_api = "responses"\nenv_key = "SCRIPTED_KEY"\n'
         trust = f'[projects."{self.machine.project}"]\ntrust_level = "trusted"\n'
         theirs = {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "true"}]}]}}
+        chosen = '# Mine\nmodel_provider = "scripted"\n'
         return {
-            ".codex/config.toml": f'# Mine\nmodel_provider = "scripted"\n\n[model_providers.scripted]\n{provider}\n{trust}',
+            ".codex/config.toml": f"{chosen}\n[model_providers.scripted]\n{provider}\n{trust}",
             ".codex/hooks.json": json.dumps(theirs, indent=2) + "\n",
         }
 

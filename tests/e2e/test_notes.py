@@ -47,12 +47,12 @@ class Notes(Machine):
         self.install("y")
         self.assertNotIn(REQUEST, self.told())
         cart = str(self.project / "cart.py")
-        self.api.page = PAGE
+        self.api.page, rates = PAGE, f"{self.api.url}/rates"
         work = [
             "Put the new fee in",
             call(
                 "Bash",
-                command=f"python3 -c \"import urllib.request as u; print(u.urlopen('{self.api.url}/rates').read().decode())\"",
+                command=f"python3 -c \"import urllib.request as u; print(u.urlopen('{rates}').read().decode())\"",
             ),
             call("Read", file_path=cart),
             call("Edit", file_path=cart, old_string="SHIPPING = 499", new_string="SHIPPING = 599"),

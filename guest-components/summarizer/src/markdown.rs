@@ -2,6 +2,7 @@
 
 use crate::note;
 use daybook_language::sentences;
+use daybook_shell::globs::without_bold;
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
 /// No reply says anything new past this many, and ranking them is quadratic.
@@ -76,7 +77,7 @@ impl Reader {
             let is_introduced = place == Place::Item && !self.introduction.is_empty();
             let sentence = Sentence {
                 // CommonMark leaves `**` alone next to CJK punctuation.
-                text: text.replace("**", ""),
+                text: without_bold(text),
                 place,
                 bold: bold.map_or("", |range| block[range.clone()].trim()).into(),
                 section: if is_introduced { self.introduction.clone() } else { self.heading.clone() },

@@ -2,6 +2,7 @@
 
 use crate::call::Call;
 use daybook_language::{Cues, terms};
+use daybook_shell::globs::without_bold;
 use pulldown_cmark::{Event, Options, Parser, Tag};
 use std::ops::Range;
 
@@ -52,12 +53,6 @@ pub fn labelled(line: &str) -> Option<(Label, String)> {
     let emphasis = if word.contains(['*', '_']) { "" } else { &lead[lead.trim_end_matches(['*', '_']).len()..] };
     let text = text.strip_prefix(emphasis).or(text.trim_end().strip_suffix(emphasis)).unwrap_or(text);
     Some((label, without_bold(text.trim())))
-}
-
-/// In code, `**` means something.
-fn without_bold(text: &str) -> String {
-    let plain = |(at, part): (usize, &str)| if at % 2 == 0 { part.replace("**", "") } else { part.into() };
-    text.split('`').enumerate().map(plain).collect::<Vec<_>>().join("`")
 }
 
 /// It is neither the request's own placeholder nor a way of saying that there is none.

@@ -41,6 +41,10 @@ pub fn note_result(call: &mut Content, response: &Value) -> bool {
                 .fold(Change::default(), Change::then),
         };
     call.set(Key::Lines, change);
+    if call.get(Key::Tool) == "Write" {
+        // All of it, since a removed line alone may have lost what marks it as private or secret.
+        call.set(Key::Old, string(response, "originalFile"));
+    }
     true
 }
 

@@ -1,108 +1,57 @@
-// The live feed, with search and filters.
-import { api, parameters, setParameter } from "./api.js";
-import { dayOf, empty, h, toast } from "./dom.js";
-import { AGENTS, card, KINDS, pagedList, STATUSES } from "./rows.js";
+// The live feed, and the results of a search.
+import { inProject, parameters } from "./address.js";
+import { Filters, idIn, isFiltered } from "./filters.js";
+import { useLoaded, usePaged } from "./live.js";
+import { empty, ListEnd, nothingYet, notLoaded, useTitle } from "./parts.js";
+import { card } from "./rows.js";
+import { dayOf } from "./text.js";
+import { useRef } from "./vendor/hooks.js";
+import { h } from "./vendor/preact.js";
 
-const TYPES = ["bugfix", "feature", "refactor", "discovery", "decision", "change", "note"];
-
-/** @param {import("./api.js").Row[]} rows */
-function draw(rows) {
-  const asked = parameters();
-  if (rows.length) {
-    const opensDay = (/** @type {number} */ index) =>
-      !index || dayOf(rows[index - 1].created_at) !== dayOf(rows[index].created_at);
-    if (asked.has("query"))
-      return [h("h2", { class: "day" }, "Best matches first"), ...rows.map((row) => card(row, true))];
-    return rows.flatMap((row, index) => [
-      ...(opensDay(index) ? [h("h2", { class: "day" }, dayOf(row.created_at))] : []),
-      card(row),
-    ]);
-  }
-  return [
-    asked.size
-      ? empty(
-          "Nothing matches",
-          "Try fewer words, another project, or ",
-          h("a", { href: "/" }, "clear the filters"),
-          ".",
-        )
-      : empty(
-          "Nothing is remembered yet",
-          "To record your agents' work and bring in their past sessions, run ",
-          h("code", {}, "daybook install"),
-          ".",
-        ),
-  ];
+function Underway() {
+  /** @type {Loaded<{ project: string, tool: string, text: string }[]>} */
+  const { value: events = [] } = useLoaded(inProject("underway"));
+  const lines = events.map((event) => h("p", {}, h("b", {}, `${event.project} · ${event.tool || "You"}`), event.text));
+  return h("div", { class: "underway", role: "log", "aria-label": "In progress" }, lines);
 }
 
-/** @returns {Promise<import("./api.js").View>} */
-export async function feed() {
-  const list = pagedList(() => `records?${parameters()}`, draw);
-  const underway = h("div", { class: "underway", role: "log", "aria-label": "In progress" });
-  let typing = 0;
+/** @param {string} title */
+const heading = (title) => h("h2", { key: title, class: "day" }, title);
 
-  /** @type {(name: string) => (event: Event) => void} */
-  const apply = (name) => (event) => {
-    setParameter(name, /** @type {HTMLInputElement} */ (event.target).value.trim());
-    clearTimeout(typing);
-    typing = setTimeout(() => list.refresh(true).catch(toast), 90);
-  };
-  /** @type {(name: string, label: string, placeholder?: string) => HTMLElement} */
-  const field = (name, label, placeholder = label) =>
-    h("input", {
-      type: "search",
-      name,
-      "aria-label": label,
-      placeholder,
-      value: parameters().get(name) ?? "",
-      oninput: apply(name),
-    });
-  /** @type {(name: string, label: string, choices: string[][]) => HTMLElement} */
-  const menu = (name, label, choices) =>
-    h(
-      "select",
-      { "aria-label": label, onchange: apply(name) },
-      [["", `Any ${label.toLowerCase()}`], ...choices].map(([value, text]) =>
-        h("option", { value, selected: parameters().get(name) === value }, text),
-      ),
-    );
+/** @param {{ id: string }} props */
+function Numbered({ id }) {
+  /** @type {Loaded<Whole>} */
+  const { value: record } = useLoaded(`record/${id}`);
+  return record && [heading(`Record #${id}: Enter opens it`), card(record, true)];
+}
 
-  async function showUnderway() {
-    /** @type {{ project: string, tool: string, text: string }[]} */
-    const events = await api("underway");
-    underway.replaceChildren(
-      ...events.map((event) => h("p", {}, h("b", {}, `${event.project} · ${event.tool || "You"}`), event.text)),
-    );
+/** @param {Row[]} rows */
+function cards(rows) {
+  if (!rows.length && !isFiltered()) return nothingYet();
+  if (!rows.length) {
+    const clear = h("a", { href: inProject("/memory") }, "clear the filters");
+    return empty("Nothing matches", "Try fewer words, another project, or ", clear, ".");
   }
+  if (parameters().has("query")) return [heading("Best matches first"), ...rows.map((row) => card(row, true))];
+  const days = rows.map((row) => dayOf(row.created_at));
+  return rows.flatMap((row, at) => (days[at] === days[at - 1] ? [card(row)] : [heading(days[at]), card(row)]));
+}
 
-  await Promise.all([list.refresh(true), showUnderway()]);
-  const filters = h(
+export function Feed() {
+  useTitle("Memory");
+  const { value: rows, error, more } = usePaged(`records?${parameters()}`);
+  const id = idIn(parameters().get("query"));
+  // While the user types, the last results stay until the next have come.
+  const shown = useRef(/** @type {Child} */ (notLoaded()));
+  if (rows || error) shown.current = rows ? (rows.length > 0 || !id) && cards(rows) : notLoaded(error);
+  return h(
     "div",
-    { class: "filters" },
-    menu(
-      "kind",
-      "Kind",
-      Object.entries(KINDS).map(([kind, icon]) => [kind, `${icon} ${kind.replaceAll("-", " ")}`]),
-    ),
-    menu(
-      "obs_type",
-      "Type",
-      TYPES.map((type) => [type, type]),
-    ),
-    menu("status", "Status", Object.entries(STATUSES)),
-    menu("agent", "Agent", Object.entries(AGENTS)),
-    field("concepts", "Concept"),
-    field("files", "File"),
+    { class: "column" },
+    h("h1", { class: "unseen" }, "Memory"),
+    h(Filters, {}),
+    h(Underway, {}),
+    id && h(Numbered, { id }),
+    h("div", { class: "list", "aria-busy": !rows && !error }, shown.current),
+    h(ListEnd, { key: location.search, more, length: rows?.length ?? 0 }),
   );
-  const search = h(
-    "div",
-    { role: "search" },
-    field("query", "Search", "Search memory: a question, a name or an error  ( / )"),
-    filters,
-  );
-  return {
-    title: "Memory",
-    content: h("div", { class: "column" }, h("h1", { class: "unseen" }, "Memory"), search, underway, list.element),
-    onChange: async () => void (await Promise.all([list.refresh(false), showUnderway()])),
-  };
 }

@@ -1,8 +1,7 @@
-// How a record looks in a list, and a list that loads as it is scrolled.
-import { api, linkTo } from "./api.js";
-import { dayOf, h, prose, timeOf, toast } from "./dom.js";
-
-/** @typedef {import("./api.js").Row} Row */
+// How a record looks in a list.
+import { inProject } from "./address.js";
+import { dayOf, dotted, prose, timeOf } from "./text.js";
+import { h } from "./vendor/preact.js";
 
 /** @type {Record<string, string>} */
 export const KINDS = {
@@ -35,91 +34,42 @@ export const badge = (row) => h("span", { class: `badge ${row.status}` }, STATUS
 
 /** @param {Row} row */
 export const sortOf = (row) =>
-  ({ summary: "session summary", exchange: "prompt" })[row.record] ?? row.kind.replaceAll("-", " ");
+  ({ summary: "session summary", exchange: "prompt", lesson: "lesson" })[row.record] ?? row.kind.replaceAll("-", " ");
+
+/** @param {Row} row */
+export const projectOf = (row) => (row.project === "*" ? "all projects" : row.project);
+
+/** @type {(row: Row, isCurrent?: boolean) => Child} */
+export const linkLine = (row, isCurrent = false) => [
+  h(
+    "a",
+    { class: "plain", href: inProject(`/record/${row.id}`), "aria-current": isCurrent ? "page" : undefined },
+    prose(row.title),
+  ),
+  " ",
+  row.status !== "unverified" && badge(row),
+];
 
 /** @param {Row} row */
 export function card(row, withDay = false) {
-  const snippet = (row.snippet ?? []).flatMap((piece, index) => (index % 2 ? [h("mark", {}, piece)] : prose(piece)));
+  const snippet = (row.snippet ?? []).map((piece, index) => (index % 2 ? h("mark", {}, piece) : prose(piece)));
+  const when = (withDay ? dayOf : timeOf)(row.created_at);
+  const labels = dotted(
+    `#${row.id}`,
+    when,
+    projectOf(row),
+    AGENTS[row.agent ?? ""],
+    sortOf(row),
+    row.author && `from ${row.author}`,
+  );
+  const files = (row.files ?? []).slice(0, 3).map((file) => h("code", {}, file.split("/").pop()));
   return h(
     "article",
-    { class: `card is-${row.status}`, "data-id": row.id },
+    { key: row.id, class: `card is-${row.status}`, "data-id": row.id },
     h("span", { class: "kind", "aria-hidden": "true" }, KINDS[row.kind]),
-    h("h3", {}, h("a", { href: linkTo(`/record/${row.id}`) }, row.pinned && "📌 ", prose(row.title))),
+    h("h3", {}, h("a", { href: inProject(`/record/${row.id}`) }, row.pinned && "📌 ", prose(row.title))),
     badge(row),
     !!row.snippet?.join("") && h("p", {}, snippet),
-    h(
-      "p",
-      { class: "meta" },
-      [
-        `#${row.id}`,
-        (withDay ? dayOf : timeOf)(row.created_at),
-        row.project,
-        AGENTS[row.agent ?? ""],
-        sortOf(row),
-        row.author && `from ${row.author}`,
-      ]
-        .filter(Boolean)
-        .join(" · "),
-      (row.files ?? []).slice(0, 3).map((file) => h("code", {}, file.split("/").pop())),
-    ),
+    h("p", { class: "meta" }, labels, files),
   );
-}
-
-const PAGE = 30;
-
-/**
- * @template {Row} Item
- * @param {() => string} path With its query, to which the page's is added.
- * @param {(items: Item[]) => Node[]} draw
- */
-export function pagedList(path, draw) {
-  const [list, end] = [h("div", { class: "list" }), h("div", { class: "end" })];
-  /** @type {Item[]} */
-  let items = [];
-  let [generation, isComplete, isLoading] = [0, false, false];
-
-  /** Keeps the nodes that are the same, and with them focus and selection. @param {Item[]} next */
-  function show(next) {
-    items = [...new Map(next.map((item) => [item.id, item])).values()];
-    const [old, nodes] = [[...list.childNodes], draw(items)];
-    const kept = nodes.map((node) => {
-      const index = old.findIndex((other) => other.isEqualNode(node));
-      return index < 0 ? node : old.splice(index, 1)[0];
-    });
-    for (const node of old) node.remove();
-    kept.forEach((node, index) => {
-      if (list.childNodes[index] !== node) list.insertBefore(node, list.childNodes[index] ?? null);
-    });
-    observer.unobserve(end);
-    observer.observe(end);
-  }
-
-  /** @type {(offset: number, limit: number) => Promise<Item[]>} */
-  const fetchPage = (offset, limit) => api(`${path()}&offset=${offset}&limit=${limit}`);
-
-  async function more() {
-    if (isComplete || isLoading || !items.length) return;
-    const asked = generation;
-    isLoading = true;
-    const page = await fetchPage(items.length, PAGE).finally(() => {
-      isLoading = false;
-    });
-    isComplete = asked === generation && page.length < PAGE;
-    show(asked === generation ? [...items, ...page] : items);
-  }
-
-  /** Reads the top again. What was loaded below it stays if the two still meet. @param {boolean} fromScratch */
-  async function refresh(fromScratch) {
-    const [asked, limit] = [++generation, fromScratch ? PAGE : Math.min(100, Math.max(PAGE, items.length))];
-    const top = await fetchPage(0, limit);
-    if (asked !== generation) return;
-    const meeting = fromScratch || top.length < limit ? -1 : items.findIndex((item) => item.id === top[limit - 1].id);
-    isComplete = top.length < limit;
-    show([...top, ...(meeting < 0 ? [] : items.slice(meeting + 1))]);
-  }
-
-  const observer = new IntersectionObserver(([entry]) => entry.isIntersecting && more().catch(toast), {
-    rootMargin: "600px",
-  });
-  return { element: h("div", {}, list, end), refresh };
 }

@@ -1,104 +1,100 @@
 // Settings, beside exactly what the next session would be told.
-import { api, parameters } from "./api.js";
-import { h, toast } from "./dom.js";
+import { parameters } from "./address.js";
+import { wordForWord } from "./brief.js";
+import { control } from "./controls.js";
+import { useLoaded } from "./live.js";
+import { notLoaded, useTitle } from "./parts.js";
+import { prose } from "./text.js";
+import { h } from "./vendor/preact.js";
 
-/** For each heading: the key, its label, and its choices if it has few. @type {Record<string, [string, string, string[]?][]>} */
+/** @typedef {import("./controls.js").Warning} Warning */
+
+/** @type {Warning} */
+const sendsTo = (provider) =>
+  provider !== "none" &&
+  `Prompts, replies and commands of your sessions will be sent to ${provider}, or to \`llm.base_url\` if that is set.`;
+
+/** @type {Warning} */
+const sendsMore = (tokens, all) =>
+  all["llm.provider"] !== "none" &&
+  Number(tokens) > Number(all["llm.daily_tokens"]) &&
+  `More of your sessions may be sent to ${all["llm.provider"]} each day.`;
+
+/** @type {Warning} */
+const recordsAgain = (isOn, all) =>
+  isOn === true && all["llm.provider"] !== "none" && `Sessions will be recorded, and sent to ${all["llm.provider"]}.`;
+
+/** @type {Warning} */
+const stopsKeepingOut = (entry) => `\`${entry}\` will be recorded from now on.`;
+
+/** @type {Warning} */
+const recordsEverywhere = (_, all) =>
+  /** @type {string[]} */ (all["capture.only_projects"]).length === 1 &&
+  "With no folder left here, every project will be recorded.";
+
+/** @type {Record<string, import("./controls.js").Described[]>} */
 const GROUPS = {
-  "The index": [
-    ["on_start", "At session start", ["inject", "ask", "off"]],
-    ["context.observations", "Observations"],
-    ["context.sessions", "From sessions"],
-    ["context.types", "Only these types"],
-    ["context.concepts", "Only these concepts"],
+  "The brief": [
+    { name: "on_start", label: "At session start", choices: ["inject", "ask", "off"] },
+    { name: "context.observations", label: "Observations" },
+    { name: "context.sessions", label: "From sessions" },
+    { name: "context.types", label: "Only these types" },
+    { name: "context.concepts", label: "Only these concepts" },
   ],
   Hints: [
-    ["hints.errors", "When an error comes back"],
-    ["hints.files", "When a file is first opened"],
-    ["hints.prompts", "When a prompt matches earlier work"],
+    { name: "hints.lessons", label: "When a lesson applies" },
+    { name: "hints.errors", label: "When an error comes back" },
+    { name: "hints.files", label: "When a file is first opened" },
+    { name: "hints.prompts", label: "When a prompt matches earlier work" },
   ],
   Optional: [
-    ["notes.by_agent", "Ask the agent to end replies with a note"],
-    ["llm.provider", "Model that rewrites memory", ["none", "claude", "anthropic", "gemini", "openrouter", "openai"]],
-    ["llm.daily_tokens", "Its tokens a day"],
-    ["channel", "Channel", ["stable", "beta"]],
-    ["endless.enabled", "Endless Mode (beta channel)"],
+    { name: "notes.by_agent", label: "Ask the agent to end replies with a note" },
+    {
+      name: "llm.provider",
+      label: "Model that rewrites memory",
+      choices: ["none", "claude", "anthropic", "gemini", "openrouter", "openai"],
+      warning: sendsTo,
+    },
+    { name: "llm.daily_tokens", label: "Its tokens a day", warning: sendsMore },
+    { name: "channel", label: "Channel", choices: ["stable", "beta"] },
+    { name: "endless.enabled", label: "Endless Mode (beta channel)" },
   ],
   Recording: [
-    ["capture.enabled", "Record sessions"],
-    ["capture.skip_tools", "Skip these tools"],
-    ["capture.exclude_projects", "Exclude these folders"],
-    ["capture.only_projects", "Record only these folders"],
-    ["files.enabled", "Write history.md and context.md"],
+    { name: "capture.enabled", label: "Record sessions", warning: recordsAgain },
+    { name: "capture.skip_tools", label: "Skip these tools", warning: stopsKeepingOut },
+    { name: "capture.exclude_projects", label: "Exclude these folders", warning: stopsKeepingOut },
+    { name: "capture.only_projects", label: "Record only these folders", warning: recordsEverywhere },
+    { name: "files.enabled", label: "Write history.md and context.md" },
   ],
 };
 
-/** @returns {Promise<import("./api.js").View>} */
-export async function settings() {
-  /** @type {[Record<string, string | number | boolean | string[]>, { projects: string[] }]} */
-  const [values, { projects }] = await Promise.all([api("settings"), api("projects")]);
-  const project = parameters().get("project") ?? projects[0];
-  const [text, cost] = [h("pre", { id: "preview" }), h("span", { class: "badge" })];
+/** @param {{ project: string }} props */
+function Preview({ project }) {
+  /** @type {Loaded<{ context: string, tokens: number }>} */
+  const { value: told, error } = useLoaded(`preview?${new URLSearchParams({ project })}`);
+  return told ? wordForWord(`The next session in ${project} is told`, told) : notLoaded(error);
+}
 
-  async function preview() {
-    /** @type {{ context: string, tokens: number }} */
-    const told = project ? await api(`preview?${new URLSearchParams({ project })}`) : { context: "", tokens: 0 };
-    const shown = told.context || "It would be told nothing.";
-    if (text.textContent !== shown) text.textContent = shown;
-    cost.textContent = `${told.tokens.toLocaleString()} tokens`;
-  }
-
-  /** @param {[string, string, string[]?]} setting */
-  function control([key, label, choices]) {
-    const value = values[key];
-    const type = { boolean: "checkbox", number: "number" }[/** @type {string} */ (typeof value)] ?? "text";
-    const input = choices
-      ? h(
-          "select",
-          {},
-          choices.map((choice) => h("option", { selected: choice === value }, choice)),
-        )
-      : h("input", {
-          type,
-          checked: value === true,
-          value: String(value),
-          placeholder: Array.isArray(value) && "a, b",
-        });
-    input.addEventListener("change", async () => {
-      const typed = input instanceof HTMLInputElement && type === "checkbox" ? input.checked : input.value;
-      try {
-        /** @type {{ warnings: string[] }} */
-        const { warnings } = await api("settings", "POST", { [key]: typed });
-        await preview();
-        input.setAttribute("aria-invalid", "false");
-        toast(warnings.length ? `Saved, but ${warnings.join("; ")}` : "Saved.");
-      } catch (refusal) {
-        input.setAttribute("aria-invalid", "true");
-        toast(/** @type {Error} */ (refusal));
-      }
-    });
-    return h("label", { class: "setting" }, label, input);
-  }
-
-  await preview();
-  const groups = Object.entries(GROUPS).map(([title, entries]) =>
-    h("section", { class: "panel" }, h("h2", {}, title), entries.map(control)),
-  );
-  const told = h(
-    "section",
-    { class: "panel preview" },
-    h("h2", {}, project ? `The next session in ${project} is told` : "The next session is told", cost),
-    text,
+export function Settings() {
+  useTitle("Settings");
+  /** @type {Loaded<Record<string, Setting>>} */
+  const { value: all, error } = useLoaded("settings");
+  /** @type {Loaded<{ projects: string[] }>} */
+  const { value: known } = useLoaded("projects");
+  const [title, project] = [h("h1", {}, "Settings"), parameters().get("project") ?? known?.projects[0]];
+  if (!all) return [title, notLoaded(error)];
+  const groups = Object.entries(GROUPS).map(([heading, settings]) =>
+    h(
+      "section",
+      { class: "panel" },
+      h("h2", {}, heading),
+      settings.map((setting) => control({ ...setting, all })),
+    ),
   );
   const rest = h(
     "p",
-    { class: "meta" },
-    "Keys, retention and the rest are set with ",
-    h("code", {}, "daybook config"),
-    ".",
+    { class: "meta rest" },
+    prose("Keys, masking, retention and the rest are set with `daybook config`."),
   );
-  return {
-    title: "Settings",
-    content: h("div", {}, h("h1", {}, "Settings"), h("div", { class: "beside" }, h("div", {}, groups, rest), told)),
-    onChange: preview,
-  };
+  return [title, h("div", { class: "beside" }, h("div", {}, groups, rest), project && h(Preview, { project }))];
 }

@@ -1,60 +1,75 @@
 // The prompts, commands and diffs behind a record.
-import { h, prose, timeOf } from "./dom.js";
+import { abridged, compared } from "./diff.js";
+import { AGENTS } from "./rows.js";
+import { count, dayOf, prose, timeOf } from "./text.js";
+import { h } from "./vendor/preact.js";
 
-/** The lines that both ends share are shown as context. @type {(before: string, after: string) => HTMLElement} */
-function diff(before, after) {
-  const [old, now] = [before, after].map((text) => (text ? text.split("\n") : []));
-  let [head, tail] = [0, 0];
-  while (head < Math.min(old.length, now.length) && old[head] === now[head]) head++;
-  while (head + tail < Math.min(old.length, now.length) && old.at(-1 - tail) === now.at(-1 - tail)) tail++;
-  const context = (/** @type {string[]} */ lines) => lines.map((line) => h("span", {}, `  ${line}`));
+/** A diff with more lines than this starts closed. */
+const SHORT_DIFF = 30;
+
+/** @type {Record<string, string>} */
+const MISHAPS = { error: "Failed", refused: "Refused", unfinished: "Unfinished" };
+
+/** @type {Record<string, string>} */
+const ORDERS = { pin: "pinned it", unpin: "unpinned it", retire: "retired it", reword: "corrected it to" };
+
+/** @param {import("./diff.js").Line[]} lines @param {boolean} isApplied */
+function diff(lines, isApplied) {
+  const tags = /** @type {Record<string, string>} */ (isApplied ? { "-": "del", "+": "ins" } : {});
   return h(
     "pre",
-    { class: "diff" },
-    context(old.slice(Math.max(0, head - 3), head)),
-    old.slice(head, old.length - tail).map((line) => h("del", {}, `- ${line}`)),
-    now.slice(head, now.length - tail).map((line) => h("ins", {}, `+ ${line}`)),
-    context(old.slice(old.length - tail).slice(0, 3)),
+    { class: isApplied ? "diff" : "diff unapplied" },
+    lines.map(({ sign, text }) => h(tags[sign] ?? "span", {}, `${sign} ${text}`)),
   );
 }
 
-/** @param {import("./api.js").Happening} event */
+/** @param {Happening} event */
 function call({ text, fields }) {
-  const { tool = "Bash", command, path, description, input, outcome, old = "", changed } = fields;
-  const isEdit = !!(old || fields.new);
+  const { tool = "Shell", command, path, description, input, outcome, old = "", new: now = "", changed } = fields;
+  const [subject, mishap] = [command ?? path ?? description ?? input ?? "", MISHAPS[outcome]];
+  const lines = abridged(compared(old, now));
+  const isEdit = !!(old || now);
+  const label = isEdit && outcome !== "unfinished" ? `${mishap}: not applied` : mishap;
   const summary = h(
     "summary",
     {},
     h("b", {}, tool),
-    h("code", {}, (command ?? path ?? description ?? input ?? "").split("\n")[0]),
-    outcome === "error" && h("span", { class: "badge reverted" }, "Failed"),
+    mishap && h("span", { class: "badge reverted" }, label),
+    h("code", {}, subject.split("\n")[0]),
   );
-  const shown = [command?.includes("\n") && command, changed && `Changed:\n${changed}`, text]
-    .filter(Boolean)
-    .join("\n\n");
+  const output = [changed && `Changed:\n${changed}`, text].filter(Boolean).join("\n\n");
   return h(
     "details",
-    { open: isEdit && (old + fields.new).length < 900 },
+    { open: isEdit && !mishap && lines.length <= SHORT_DIFF },
     summary,
-    isEdit ? diff(old, fields.new ?? "") : h("pre", {}, shown || "No output."),
+    !isEdit && subject && h("pre", { class: "command" }, subject),
+    (output || !isEdit) && h("pre", {}, output || "No output."),
+    isEdit && diff(lines, !mishap),
   );
 }
 
-/** @param {import("./api.js").Happening} event */
-function speech({ speaker, at, text }) {
-  const parts = text
+/** @param {Happening} event @param {string} agent @param {boolean} withDay */
+function speech({ speaker, at, text, fields }, agent, withDay) {
+  const ordered = fields.order && `${ORDERS[fields.order] ?? "added it as"}${fields.title ? `: ${fields.title}` : "."}`;
+  const name = { user: "You", assistant: agent }[speaker] ?? speaker;
+  const parts = (ordered ? `${name} ${ordered}` : text)
     .split(/^```.*$/m)
     .map((part, index) =>
       index % 2 ? h("pre", {}, part.trim()) : h("p", {}, prose(part.trim().replace(/^#+ /gm, ""))),
     );
-  const name = { user: "You", assistant: "Claude" }[speaker] ?? speaker;
-  return h("div", { class: `speech ${speaker}` }, h("p", { class: "meta" }, `${name} · ${timeOf(at)}`), parts);
+  const when = withDay ? `${dayOf(at)}, ${timeOf(at)}` : timeOf(at);
+  return h("div", { class: `speech ${speaker}` }, h("p", { class: "meta" }, `${name} · ${when}`), parts);
 }
 
-/** @param {import("./api.js").Whole} record */
-export function source({ events, events_left_out: leftOut }) {
-  const told = events.filter((event) => event.kind !== "memory" && (event.text || event.fields.tool));
-  const nodes = told.map((event) => (["tool", "shell"].includes(event.kind) ? call(event) : speech(event)));
-  if (leftOut) nodes.splice(nodes.length / 2, 0, h("div", { class: "meta" }, `${leftOut} events are left out here.`));
-  return nodes.length > 0 && h("section", { class: "source" }, h("h2", {}, "What happened"), nodes);
+/** @param {Whole} record */
+export function happenings({ events, events_left_out: leftOut, agent, lesson }) {
+  const told = events.filter(({ kind, text, fields }) => kind !== "memory" && (text || fields.tool || fields.order));
+  const name = (!lesson && AGENTS[agent ?? ""]) || "The agent";
+  /** @type {Child[]} */
+  const drawn = told.map((event) =>
+    ["tool", "shell"].includes(event.kind) ? call(event) : speech(event, name, !!lesson),
+  );
+  if (leftOut)
+    drawn.splice(drawn.length / 2, 0, h("p", { class: "meta" }, `Left out here: ${count(leftOut, "event")}.`));
+  return drawn.length > 0 && h("div", { class: "source" }, drawn);
 }

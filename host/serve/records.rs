@@ -1,29 +1,26 @@
-//! The routes for what only Daybook has. The viewer is built on these.
+//! The routes for records: lists, one in full, and the user's changes to it.
 
 use super::call::Call;
-use crate::base::clock::{self, DAY};
-use crate::base::home::read_optional;
-use crate::base::text::{clip, one_line, tokens};
+use crate::base::clock;
+use crate::base::text::{clip, one_line};
+use crate::brief::lesson_list::Listed;
 use crate::brief::record::{self, Whole};
-use crate::catalog::Catalog;
 use crate::control::notes::Note;
-use crate::control::{amend, forget};
+use crate::control::{Outdated, amend, forget};
 use crate::domain::content::Key;
 use crate::domain::event::Speaker;
-use crate::files::Output;
+use crate::domain::memory::Record;
 use crate::project::Place;
 use crate::search::criteria;
-use crate::setup::status::Status;
-use crate::store::Event;
-use anyhow::{Context, Result, ensure};
+use crate::store::{Event, Row};
+use anyhow::{Result, ensure};
 use serde_json::{Map, Value, json};
-use std::collections::BTreeMap;
 
-const CHART_DAYS: i64 = 90;
 const MOST_EVENTS: usize = 300;
 
-pub fn records(call: &mut Call) -> Result<Value> {
-    let request = call.request()?;
+pub fn list(call: &mut Call) -> Result<Value> {
+    let mut request = call.request()?;
+    request.filter.session = call.arguments.text("session");
     let hits = call.search(&request)?;
     let mut rows = Vec::new();
     for hit in &hits {
@@ -53,13 +50,22 @@ fn shown(Event { header, content, .. }: &Event) -> Value {
     json!({ "kind": header.kind, "speaker": header.speaker, "at": clock::iso(header.at), "text": content.text, "fields": fields })
 }
 
-pub fn record(call: &mut Call) -> Result<Value> {
+pub fn one(call: &mut Call) -> Result<Value> {
     let stored = call.record()?;
     let (events, mut neighbours) =
         (call.store.events().by_id(&stored.memory.events)?, call.store.memories().around(&stored.row, 4, 4)?);
     let mut checker = call.checker();
     checker.check_all(&mut neighbours)?;
+    let row = stored.row.clone();
     let mut whole = json!(Whole::load(&call.store, &mut checker, stored, false)?);
+    if let Some(learned) = call.store.lessons().get(row.id)? {
+        let sources = call.store.lessons().sources(&learned.lesson)?.into_iter();
+        whole["sources"] = json!(sources.map(|id| call.store.memories().row(id)).collect::<Result<Vec<_>>>()?);
+        whole["lesson"] = json!(Listed::of(&call.store, &mut checker, learned, call.place_of(&row)?.as_ref())?);
+    }
+    if row.record == Record::Summary {
+        super::sessions::Describer::new(call).describe(&row, &mut whole)?;
+    }
     let ends = events
         .iter()
         .enumerate()
@@ -68,6 +74,14 @@ pub fn record(call: &mut Call) -> Result<Value> {
     (whole["events_left_out"], whole["neighbours"]) =
         (events.len().saturating_sub(MOST_EVENTS).into(), json!(neighbours));
     Ok(whole)
+}
+
+pub fn forget_plan(call: &mut Call) -> Result<Value> {
+    let target = forget::Target::Records(vec![call.id()?]);
+    let plan = forget::plan(&call.app.home, &call.settings, &call.store, &target)?;
+    let files: Vec<_> = plan.files.iter().map(|change| change.file.to_string_lossy()).collect();
+    let (erased, revised): (Vec<&Row>, Vec<&Row>) = (plan.gone(), plan.revised());
+    Ok(json!({ "events": plan.events(), "erased": erased, "revised": revised, "files": files }))
 }
 
 pub fn forget(call: &mut Call) -> Result<Value> {
@@ -84,26 +98,15 @@ pub fn pin(call: &mut Call) -> Result<Value> {
 
 pub fn correct(call: &mut Call) -> Result<Value> {
     let (target, text, title) = (call.record()?, call.arguments.text("text"), call.arguments.text("title"));
+    for (name, now) in [("was_title", &target.row.title), ("was_text", &target.memory.details.narrative)] {
+        let is_as_seen = call.arguments.0.get(name).is_none_or(|seen| seen == now);
+        ensure!(is_as_seen, Outdated(format!("#{} was changed meanwhile, so this was not saved", target.row.id)));
+    }
     let kind = call.arguments.text("kind").map(|word| criteria::kind(&word)).transpose()?;
     ensure!(text.is_some() || title.is_some() || kind.is_some(), "text, title or kind is required");
     let note = Note { title, kind, ..Note::new(&text.unwrap_or_default(), Speaker::User) };
     amend::correct(&call.app.home, &call.settings, &call.store, &target, note)?;
     Ok(json!({ "success": true, "id": target.row.id }))
-}
-
-pub fn sessions(call: &mut Call) -> Result<Value> {
-    call.arguments.0.insert("type".into(), "sessions".into());
-    let request = call.request()?;
-    let mut checker = call.checker();
-    call.search(&request)?
-        .iter()
-        .map(|hit| Ok(json!(Whole::load(&call.store, &mut checker, record::find(&call.store, hit.row.id)?, false)?)))
-        .collect()
-}
-
-pub fn lessons(call: &mut Call) -> Result<Value> {
-    let (project, place) = (call.request()?.filter.project, call.place()?);
-    Ok(json!(crate::brief::lesson_list::of(&call.store, &mut call.checker(), project, place.as_ref())?))
 }
 
 pub fn underway(call: &mut Call) -> Result<Value> {
@@ -118,47 +121,11 @@ pub fn underway(call: &mut Call) -> Result<Value> {
             "text": clip(&one_line(detail.unwrap_or_default()), 200),
         })
     };
-    Ok(call.store.activity().underway()?.into_iter().map(line).collect())
-}
-
-/// Every day of the period that ends with the latest amount.
-fn by_day(amounts: Vec<(i64, i64)>) -> Value {
-    let last = amounts.iter().map(|&(at, _)| at).max().unwrap_or_else(clock::now);
-    let mut days: BTreeMap<String, i64> =
-        (0..CHART_DAYS).map(|back| (clock::local(last - back * DAY, "%F"), 0)).collect();
-    amounts
-        .into_iter()
-        .for_each(|(at, amount)| _ = days.entry(clock::local(at, "%F")).and_modify(|total| *total += amount));
-    days.into_iter().map(|(day, amount)| json!({ "day": day, "amount": amount })).collect()
-}
-
-pub fn activity(call: &mut Call) -> Result<Value> {
     let project = call.request()?.filter.project;
-    let injected = call.store.activity().tokens_injected_since(clock::now() - CHART_DAYS * DAY)?;
-    Ok(
-        json!({ "observations": by_day(call.store.activity().activity(project, CHART_DAYS)?), "tokens": by_day(injected) }),
-    )
+    Ok(call.store.activity().underway(project)?.into_iter().map(line).collect())
 }
 
-pub fn preview(call: &mut Call) -> Result<Value> {
-    let place = call.place()?.context("project is required")?;
-    let context = Output::at(&call.app.home, &call.settings, &place.tree)
-        .briefing(&call.store, &place, None)?
-        .unwrap_or_default();
-    Ok(json!({ "tokens": tokens(&context), "context": context }))
-}
-
-pub fn components(call: &mut Call) -> Result<Value> {
-    Ok(json!(Catalog::open(&call.app.home, &call.settings)?.list(None)))
-}
-
-pub fn status(call: &mut Call) -> Result<Value> {
-    Ok(json!(Status::of(&call.app.home, &call.settings, &call.store)?))
-}
-
-pub fn logs(call: &mut Call) -> Result<Value> {
-    let (most, text) =
-        (call.arguments.number("limit")?.unwrap_or(200), read_optional(&call.app.home.log())?.unwrap_or_default());
-    let lines: Vec<&str> = text.lines().skip(text.lines().count().saturating_sub(most)).collect();
-    Ok(json!({ "logs": lines.join("\n"), "returnedLines": lines.len() }))
+pub fn facets(call: &mut Call) -> Result<Value> {
+    let project = call.request()?.filter.project;
+    Ok(json!(call.store.activity().facets(project)?))
 }

@@ -1,0 +1,100 @@
+// A project's first page: what its next session will be told, and what each part costs.
+import { inProject, parameters, setParameter } from "./address.js";
+import { AddingLesson, LESSON_KINDS, LessonLine } from "./lesson.js";
+import { useLoaded } from "./live.js";
+import { nothingYet, notLoaded, toast, useTitle } from "./parts.js";
+import { byBranch, OpenWork } from "./steps.js";
+import { count, dotted } from "./text.js";
+import { useLayoutEffect, useState } from "./vendor/hooks.js";
+import { h } from "./vendor/preact.js";
+
+/** @param {Lesson[]} lessons */
+const lines = (lessons) => lessons.map((lesson) => h(LessonLine, { key: lesson.id, lesson }));
+
+/** @type {(summary: string, lessons: Lesson[]) => Child} */
+const folded = (summary, lessons) =>
+  lessons.length > 0 && h("details", { class: "folded" }, h("summary", {}, summary), lines(lessons));
+
+/** @type {(title: string, entries: (Lesson | Step)[], ...content: Child[]) => Child} */
+function part(title, entries, ...content) {
+  const tokens = entries.reduce((sum, entry) => sum + (entry.told ? (entry.tokens ?? 0) : 0), 0);
+  const cost = tokens > 0 && h("span", { class: "meta cost" }, count(tokens, "token"));
+  return h("section", { class: "panel part", "aria-label": title }, h("header", {}, h("h2", {}, title), cost), content);
+}
+
+/** @param {string} title @param {Lesson[]} lessons */
+function lessonsOfKind(title, lessons) {
+  const [told, untold] = [lessons.filter((it) => it.told), lessons.filter((it) => !it.told)];
+  const none = !lessons.length && h("p", { class: "meta" }, "None yet.");
+  const rest = folded(`${untold.length} not told: no room, out of date, or in the project's instructions`, untold);
+  return part(title, lessons, none, lines(told), rest);
+}
+
+/** @param {Brief} brief */
+function copy({ markdown, steps }) {
+  const open = byBranch(steps).map(
+    ([branch, own]) => `\n## Open${branch && ` on ${branch}`}\n\n${own.map((step) => `- ${step.text}\n`).join("")}`,
+  );
+  // In a file of instructions, `@path` would pull a file in.
+  const all = (markdown + open.join("").replaceAll(" @", " \\@")).trimStart();
+  navigator.clipboard.writeText(all).then(() => toast(all ? "Copied." : "There is nothing to copy yet."), toast);
+}
+
+/** @type {(title: string, told: { context: string, tokens: number }) => Child} */
+export const wordForWord = (title, { context, tokens }) =>
+  h(
+    "section",
+    { class: "panel part" },
+    h("header", {}, h("h2", {}, title), h("span", { class: "meta cost" }, count(tokens, "token"))),
+    h("pre", { id: "preview" }, context || "It would be told nothing."),
+  );
+
+/** @param {{ project: string }} props */
+function OfProject({ project }) {
+  const [isAdding, setAdding] = useState(false);
+  /** @type {Loaded<Brief>} */
+  const { value: brief, error } = useLoaded(inProject("brief"));
+  const title = h("h1", {}, `What the next session in ${project} is told`);
+  if (!brief) return [title, notLoaded(error)];
+  const { lessons, steps, branch } = brief;
+  const ended = lessons.filter((it) => !it.active && !it.told);
+  const ofKind = (/** @type {string} */ kind) => lessons.filter((it) => it.kind === kind && (it.active || it.told));
+  const about = brief.context
+    ? `${count(brief.tokens, "token")} in all`
+    : "Nothing: it is switched off, or nothing is known yet";
+  const head = h(
+    "header",
+    { class: "brief-head" },
+    h("div", {}, title, h("p", { class: "meta" }, dotted(branch && `On ${branch}`, about))),
+    h(
+      "div",
+      { class: "actions" },
+      h("button", { class: "primary", onClick: () => setAdding(true) }, "Add a lesson"),
+      h("button", { onClick: () => copy(brief) }, "Copy as Markdown"),
+    ),
+  );
+  const parts = h(
+    "div",
+    {},
+    Object.entries(LESSON_KINDS).map(([kind, { heading }]) => lessonsOfKind(heading, ofKind(kind))),
+    part("Open work", steps, h(OpenWork, { steps, branch })),
+    folded(`${count(ended.length, "lesson")} ended or in doubt`, ended),
+  );
+  return [
+    head,
+    h("div", { class: "halves" }, parts, wordForWord("Word for word", brief)),
+    isAdding && h(AddingLesson, { project, close: () => setAdding(false) }),
+  ];
+}
+
+export function BriefPage() {
+  useTitle("Brief");
+  /** @type {Loaded<{ projects: string[] }>} */
+  const { value, error } = useLoaded("projects");
+  const [project, latest] = [parameters().get("project"), value?.projects[0]];
+  useLayoutEffect(() => {
+    if (!project && latest) setParameter("project", latest);
+  }, [project, latest]);
+  if (project) return h(OfProject, { project });
+  return [h("h1", { class: "unseen" }, "Brief"), value && !latest ? nothingYet() : notLoaded(error)];
+}
