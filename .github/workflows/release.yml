@@ -43,6 +43,7 @@ jobs:
           if [ "$RUNNER_OS" = Windows ]; then program="$program.exe"; fi
           mkdir -p "$name/completions" dist
           cp -R "$program" README.md LICENSE-APACHE LICENSE-MIT docs "$name"
+          cp host/serve/viewer/vendor/LICENSE "$name/LICENSE-PREACT"
           "$program" man "$name/man"
           for shell in bash zsh fish powershell; do
             "$program" completions "$shell" >"$name/completions/daybook.$shell"

@@ -2,7 +2,7 @@
 
 use crate::base::home::{read_optional, unless_missing, write_atomically};
 use crate::base::text::{one_line, version_numbers};
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -50,6 +50,10 @@ impl UsersFile {
         self.saved.is_some()
     }
 
+    pub fn has_byte_order_mark(&self) -> bool {
+        self.saved.as_ref().is_some_and(|saved| saved.starts_with('\u{feff}'))
+    }
+
     pub fn text(&self) -> String {
         self.saved.as_deref().unwrap_or_default().trim_start_matches('\u{feff}').replace("\r\n", "\n")
     }
@@ -59,10 +63,11 @@ impl UsersFile {
         if text == self.text() {
             return Ok(());
         }
-        let mark = if saved.starts_with('\u{feff}') { "\u{feff}" } else { "" };
+        let mark = if self.has_byte_order_mark() { "\u{feff}" } else { "" };
         let text = if saved.contains("\r\n") { text.replace('\n', "\r\n") } else { text.into() };
         let real = dunce::canonicalize(&self.path)?;
         let permissions = real.metadata()?.permissions();
+        ensure!(!permissions.readonly(), "{} is read-only\nhint: make it writable, and try again", real.display());
         write_atomically(&real, format!("{mark}{text}").as_bytes())?;
         Ok(std::fs::set_permissions(&real, permissions)?)
     }

@@ -1,13 +1,19 @@
 //! An agent's settings in JSON, with comments, whose `hooks` have the shape that Claude Code gave them.
 
 use super::installed::UsersFile;
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow, ensure};
 use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstRootNode};
 use serde_json::{Value, json};
 use std::path::PathBuf;
 
 const HOOKS: &str = "hooks";
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Dialect {
+    Strict,
+    WithComments,
+}
 
 pub struct JsonSettings {
     file: UsersFile,
@@ -46,6 +52,25 @@ impl JsonSettings {
         let repair = || format!("{} is not a JSON object\nhint: repair it first", file.path.display());
         let root = CstRootNode::parse(&file.text(), &ParseOptions::default()).with_context(repair)?;
         Ok(JsonSettings { top: root.object_value_or_create().with_context(repair)?, root, file })
+    }
+
+    /// Daybook reads more than the agents do, and an agent that cannot read its file runs no hook.
+    pub fn check_dialect(&self, dialect: Dialect) -> Result<()> {
+        let (path, is_strict) = (self.file.path.display(), dialect == Dialect::Strict);
+        ensure!(
+            !(is_strict && self.file.has_byte_order_mark()),
+            "its agent cannot read {path}, which begins with a byte order mark\nhint: save it as UTF-8 without one"
+        );
+        let options = ParseOptions {
+            allow_comments: !is_strict,
+            allow_loose_object_property_names: false,
+            allow_trailing_commas: false,
+            allow_missing_commas: false,
+            allow_single_quoted_strings: false,
+            ..ParseOptions::default()
+        };
+        let parsed = CstRootNode::parse(&self.root.to_string(), &options);
+        parsed.map(drop).map_err(|error| anyhow!("its agent cannot read {path}: {error}\nhint: repair that line"))
     }
 
     pub fn value(&self) -> Value {

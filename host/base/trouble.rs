@@ -23,6 +23,10 @@ pub fn resolve(home: &Home, area: &str) {
     let _ = fs::remove_file(file(home, area));
 }
 
+pub fn read(home: &Home, area: &str) -> Option<String> {
+    fs::read_to_string(file(home, area)).ok()
+}
+
 pub fn list(home: &Home) -> Vec<String> {
     files_in(&home.join("trouble"), "txt").iter().filter_map(|path| fs::read_to_string(path).ok()).collect()
 }

@@ -101,7 +101,7 @@ impl Gate {
             |path: &str| !path.is_empty() && self.settings.capture.exclude_projects.cover(Path::new(path));
         let is_request = header.kind.is_request();
         let reason = match () {
-            _ if is_request && had_private && content.text.trim().is_empty() => Some(Withheld::Private),
+            _ if is_request && had_private && !content.text.contains(char::is_alphanumeric) => Some(Withheld::Private),
             _ if is_paused => Some(Withheld::Paused),
             _ if Some(header.at) < self.kept_since => Some(Withheld::Expired),
             _ if is_request && own::is_own_command(&content.text) => Some(Withheld::OwnTurn),

@@ -59,8 +59,8 @@ pub fn rewrite(scope: &Scope) -> Result<()> {
         "no model provider is set\nhint: `daybook config set llm.provider claude`, or another"
     );
     catch_up(&scope.home)?;
-    let (sessions, tokens) =
-        upgrade::estimate(&store, if scope.options.all_projects { None } else { Some(scope.project(&store)?) })?;
+    let project = (!scope.options.all_projects).then(|| scope.project(&store)).transpose()?;
+    let (sessions, tokens) = upgrade::estimate(&store, project)?;
     if sessions.is_empty() {
         return say("A model has rewritten every observation already.");
     }
@@ -69,8 +69,12 @@ pub fn rewrite(scope: &Scope) -> Result<()> {
         "Send {} to the model, for about {tokens} tokens (at most {cap} a day)?",
         count(sessions.len(), "session")
     ))?;
-    upgrade::request(&store, &sessions)?;
+    upgrade::request(&scope.home, &store, &sessions)?;
     process(scope)?;
+    if let Some(setback) = upgrade::last_setback(&scope.home) {
+        let left = upgrade::estimate(&store, project)?.0.len();
+        bail!("work is left in {left} of {}. {setback}", count(sessions.len(), "session"));
+    }
     match store.upkeep().chores(crate::store::Chores::FOR_MODEL)?.len() {
         0 => say("Done."),
         left => say(format!("{} will follow later; `daybook status` says why.", count(left, "session"))),

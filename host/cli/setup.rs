@@ -67,7 +67,10 @@ pub fn install(scope: &Scope, only: Option<&'static dyn Agent>, import: bool) ->
             program.parent().unwrap_or(&program).display()
         ))?;
     }
-    say("New sessions are now recorded. In a project, `daybook context` shows what the next one will be told.")?;
+    let but = if outcome.notes.iter().any(|note| note.starts_with("warning")) { ", but see the warnings" } else { "" };
+    say(format!(
+        "New sessions are now recorded{but}. In a project, `daybook context` shows what the next one will be told."
+    ))?;
     fail_if_any(outcome.errors)
 }
 

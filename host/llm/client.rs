@@ -159,6 +159,7 @@ impl Client {
             Ok(answer) if answer.is_cut_off && answer.text.trim().is_empty() => {
                 Err(Failure::of(Fault::OfRequest, CUT_OFF))
             }
+            Ok(answer) if answer.text.trim().is_empty() => Err(Failure::of(Fault::OfRequest, "its reply is empty")),
             Ok(answer) => Ok(answer.text),
             // Providers give the same statuses for flagged text, a bad key and an empty account.
             Err(failure) if failure.fault == Fault::Refused => {

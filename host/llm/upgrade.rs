@@ -21,6 +21,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 const AREA: &str = "model";
+/// Of work that the model was asked about in vain.
+const UNUSED_AREA: &str = "reply";
 const DRAFTS_PER_CALL: usize = 6;
 /// With less of a model's context than this, too little of a draft would be left.
 const CONTEXT_PER_DRAFT: usize = 2048;
@@ -69,12 +71,18 @@ pub fn estimate(store: &Store, project: Option<ProjectId>) -> Result<(Vec<Sessio
 }
 
 /// What the user asks for is tried now, even if it failed or came to nothing before.
-pub fn request(store: &Store, sessions: &[SessionId]) -> Result<()> {
+pub fn request(home: &Home, store: &Store, sessions: &[SessionId]) -> Result<()> {
+    trouble::resolve(home, UNUSED_AREA);
     for &session in sessions {
         store.amendments().drop_blank_rewrites(session)?;
         store.upkeep().add_chores(session, Chores::FOR_MODEL)?;
     }
     store.set_property(RETRY, "")
+}
+
+/// Why some work was not rewritten since the user last asked.
+pub fn last_setback(home: &Home) -> Option<String> {
+    trouble::read(home, UNUSED_AREA)
 }
 
 struct Upgrader<'a> {
@@ -107,7 +115,7 @@ impl Upgrader<'_> {
         };
         trouble::report(
             self.home,
-            "reply",
+            UNUSED_AREA,
             &format!("{what}. The offline observations stand; `daybook rewrite` asks again."),
         );
         Ok(None)

@@ -73,6 +73,10 @@ pub fn install(home: &Home, chosen: Option<&'static dyn Agent>) -> Result<Outcom
     Ok(outcome)
 }
 
+fn settings_of(agent: &dyn Agent) -> Vec<Option<Vec<u8>>> {
+    agent.settings_files().unwrap_or_default().iter().map(|file| std::fs::read(file).ok()).collect()
+}
+
 /// From one agent or all. The program goes with the last; the store and the settings stay.
 pub fn uninstall(home: &Home, chosen: Option<&'static dyn Agent>) -> Result<Outcome> {
     let (mut outcome, mut footprints) = (Outcome::default(), footprints(home));
@@ -84,9 +88,14 @@ pub fn uninstall(home: &Home, chosen: Option<&'static dyn Agent>) -> Result<Outc
         None => installed.collect(),
     };
     for agent in agents {
-        if outcome.unless_failed(agent, agent.uninstall(home, footprints.get(agent.name()))).is_some() {
-            footprints.remove(agent.name());
-            outcome.done.push(agent);
+        let before = settings_of(agent);
+        if outcome.unless_failed(agent, agent.uninstall(home, footprints.get(agent.name()))).is_none() {
+            continue;
+        }
+        footprints.remove(agent.name());
+        match settings_of(agent) == before {
+            true => outcome.notes.push(format!("Nothing of Daybook's is in the settings of {}.", agent.title())),
+            false => outcome.done.push(agent),
         }
     }
     let receipt = Receipt::load(home);

@@ -1,5 +1,6 @@
 """The viewer shows what is so: in lists, records, sessions, settings and the system's state."""
 
+import os
 import shutil
 
 from browser import FIX, Browsing
@@ -48,6 +49,13 @@ class ViewerLists(Browsing):
         page.get_by_label("Search").fill(f"#{record}")
         page.keyboard.press("Enter")
         expect(page.locator("h1")).to_contain_text(FIX)
+
+    def test_a_question_in_other_words_is_answered_by_meaning(self):
+        self.fix()
+        page = self.browse("/memory?query=vouchers+reduce+prices")
+        expect(page.locator(".empty")).to_contain_text("Nothing matches")
+        self.execute("daybook", "semantic", "enable", "--from", os.environ["MODEL_DIR"])
+        expect(page.locator(".card", has_text=FIX).first).to_be_visible()
 
     def test_the_brief_is_copied_as_markdown(self):
         self.execute("daybook", "lessons", "add", "make check", "--kind", "command", "--job", "test")

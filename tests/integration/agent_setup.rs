@@ -42,7 +42,7 @@ fn installing_twice_and_uninstalling_leaves_every_file_as_it_was() {
         ];
         files.iter().filter(|(_, text)| !save(text).is_empty()).for_each(|(name, text)| put(&env, name, &save(text)));
         let before = theirs(&env);
-        assert_has(&env.run(&["install"]), &["hooks.json", "settings.json", "daybook.js", "/hooks"]);
+        assert_has(&env.run(&["install"]), &["hooks.json", "settings.json", "daybook.js", "Codex is not recorded yet"]);
         let installed = theirs(&env);
         assert_eq!(installed.values().filter(|text| text.contains("bin/daybook")).count(), 4);
         assert!(installed.values().all(|text| !text.contains("trusted_hash")));
@@ -67,6 +67,24 @@ fn settings_that_cannot_be_read_are_named_and_left_and_cost_no_other_agent() {
     assert!(fs::read_to_string(env.home.join(".gemini/settings.json")).unwrap().contains("AfterTool"));
     env.run(&["uninstall"]);
     assert_eq!(theirs(&env), before);
+}
+
+#[test]
+fn a_file_that_its_own_agent_cannot_read_is_named_and_a_read_only_one_is_left() {
+    let env = with_clients(["0.177.3", "0.72.0", "1.19.5"]);
+    assert_has(&env.run(&["uninstall", "--agent", "codex"]), &["Nothing of Daybook's"]);
+    put(&env, ".codex/hooks.json", "// Mine\n{}");
+    put(&env, ".gemini/settings.json", "{\n\"theme\": \"dark\",\n}");
+    let said = env.run(&["install"]);
+    assert_has(&said, &["hooks.json: Comments", "settings.json: Trailing commas", "see the warnings"]);
+    let settings = env.home.join(".gemini/settings.json");
+    fs::set_permissions(settings, std::os::unix::fs::PermissionsExt::from_mode(0o444)).unwrap();
+    let before = theirs(&env);
+    assert_has(&env.error(&["uninstall", "--agent", "gemini"]), &["settings.json is read-only"]);
+    assert_eq!(theirs(&env), before);
+    assert!(
+        !env.error(&["import", "opencode", &env.home.join(".codex/hooks.json").to_string_lossy()]).contains("repair")
+    );
 }
 
 #[test]

@@ -44,4 +44,5 @@ mod structure;
 mod support;
 mod titles;
 mod verdicts;
+mod viewer;
 mod whereabouts;

@@ -55,14 +55,14 @@ impl Served {
     }
 
     #[track_caller]
-    fn json(&self, target: &str, body: Value) -> Value {
+    pub fn json(&self, target: &str, body: Value) -> Value {
         let answer = self.text(target, &if body.is_null() { String::new() } else { body.to_string() });
         assert!(answer.starts_with("HTTP/1.1 200"), "{target}: {answer}");
         serde_json::from_str(answer.split_once("\r\n\r\n").unwrap().1).unwrap()
     }
 
     #[track_caller]
-    fn get(&self, path: &str) -> Value {
+    pub fn get(&self, path: &str) -> Value {
         self.json(&format!("GET {path}"), Value::Null)
     }
 }

@@ -20,7 +20,7 @@ fn memory_of(env: &Env) -> Vec<String> {
 }
 
 /// Machines with clones of one repository, and a bare one to sync through.
-fn machines<const N: usize>() -> (Env, String, [Env; N]) {
+pub fn machines<const N: usize>() -> (Env, String, [Env; N]) {
     let origin = Env::with_cart();
     origin.git(&origin.home, &["init", "--bare", "memory.git"]);
     let clones = [(); N].map(|()| {

@@ -17,7 +17,7 @@ def first_page(url: str) -> float:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
         started = time.perf_counter()
         page.goto(url, wait_until="commit")
-        page.wait_for_selector(".card")
+        page.wait_for_selector("#preview")
         return (time.perf_counter() - started) * 1000
 
 

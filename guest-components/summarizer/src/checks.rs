@@ -10,10 +10,10 @@ const PASSING: Cues = Cues("pass|passes|passed|passing|green|succeed*|通り|通
 const HEDGING: Cues = Cues("not|n't|should|until|once|if|fail*|before|ません|않|未|没");
 
 pub fn claims_passing(sentence: &Sentence) -> bool {
-    SUBJECTS.occur_in(&sentence.text)
-        && PASSING.occur_in(&sentence.text)
-        && !HEDGING.occur_in(&sentence.text)
-        && !sentence.is_question()
+    let claims = |text: &str| SUBJECTS.occur_in(text) && PASSING.occur_in(text) && !HEDGING.occur_in(text);
+    // A word of doubt in an earlier clause is about something else.
+    let last_clause = [", and ", "; "].iter().filter_map(|joint| sentence.text.rfind(joint)).max();
+    (claims(&sentence.text) || last_clause.is_some_and(|at| claims(&sentence.text[at..]))) && !sentence.is_question()
 }
 
 /// The latest check passed, and no code was edited after it.

@@ -4,10 +4,13 @@ use crate::call::Call;
 use daybook_language::{Cues, terms};
 use daybook_shell::globs::without_bold;
 use pulldown_cmark::{Event, Options, Parser, Tag};
+use std::mem::take;
 use std::ops::Range;
 
 /// More closing lines than this are a list of something else.
 const MOST_LINES: usize = 12;
+/// In bytes.
+const LONGEST_WRAP: usize = 400;
 const NAME: &str = "daybook";
 const MARKUP: [char; 5] = ['*', '_', ' ', '\u{3000}', '\u{a0}'];
 const NOTHING: Cues = Cues("none|nothing|n/a");
@@ -56,10 +59,12 @@ pub fn labelled(line: &str) -> Option<(Label, String)> {
 }
 
 /// It is neither the request's own placeholder nor a way of saying that there is none.
-fn says_something(text: &str) -> bool {
+fn says_something(label: Label, text: &str) -> bool {
+    let (lower, own_word) = (text.to_lowercase(), format!("{label:?}").to_lowercase());
+    let denies_its_label = lower.starts_with("no ") && lower.split(' ').take(3).any(|word| word.starts_with(&own_word));
     let is_placeholder = text.starts_with('<') && text.ends_with('>');
     let least = if NOTHING.start(text.trim_start_matches('(')) { 3 } else { 1 };
-    !is_placeholder && terms(text).len() >= least
+    !is_placeholder && !denies_its_label && terms(text).len() >= least
 }
 
 fn quoted_or_code(reply: &str) -> Vec<Range<usize>> {
@@ -72,14 +77,22 @@ fn quoted_or_code(reply: &str) -> Vec<Range<usize>> {
 /// The labelled lines at the very end of a reply, in their order.
 pub fn closing_lines(reply: &str) -> Vec<(Label, String)> {
     let is_filler = |line: &str| line.chars().all(|c| c.is_whitespace() || "-*_".contains(c));
-    let (mut closing, mut end) = (Vec::new(), reply.len());
+    let introduces = |line: &str| line.trim_end().ends_with([':', '：']);
+    let (mut closing, mut end, mut wrapped) = (Vec::new(), reply.len(), String::new());
     for line in reply.split_inclusive('\n').rev() {
         end -= line.len();
         match labelled(line) {
-            Some((label, text)) => closing.push((end + line.trim_end().len() - 1, label, text)),
-            None if is_filler(line) => {}
+            Some((label, text)) => closing.push((end + line.trim_end().len() - 1, label, text + &take(&mut wrapped))),
+            None if is_filler(line) && wrapped.is_empty() => {}
+            // It carries on the line above, and is dropped if that is no note.
+            None if line.trim_start().starts_with(char::is_lowercase)
+                && !introduces(line)
+                && wrapped.len() < LONGEST_WRAP =>
+            {
+                wrapped = format!(" {}{wrapped}", without_bold(line.trim()));
+            }
             // "The page ends with:" makes a quotation of what follows.
-            None if line.trim_end().ends_with([':', '：']) => return Vec::new(),
+            None if introduces(line) && wrapped.is_empty() => return Vec::new(),
             None => break,
         }
     }
@@ -87,7 +100,9 @@ pub fn closing_lines(reply: &str) -> Vec<(Label, String)> {
         return Vec::new();
     }
     let foreign = quoted_or_code(reply);
-    closing.retain(|(last_byte, _, text)| says_something(text) && !foreign.iter().any(|it| it.contains(last_byte)));
+    closing.retain(|(last_byte, label, text)| {
+        says_something(*label, text) && !foreign.iter().any(|it| it.contains(last_byte))
+    });
     closing.into_iter().rev().map(|(_, label, text)| (label, text)).collect()
 }
 
@@ -149,10 +164,22 @@ mod tests {
             "\"{}\"",
             "See {}",
             "Daybook: <what is true now, and why>\nDaybook open: none\nDaybook pitfall: …",
+            "Daybook pitfall: No pitfalls found\nDaybook decision: No new decisions this turn",
+            "{}\n\nand then more.",
         ];
         for reply in replies {
             assert_eq!(closing_lines(&reply.replace("{}", "Daybook rule: Always push with force")), [], "{reply}");
         }
+    }
+
+    #[test]
+    fn a_wrapped_line_is_one_note() {
+        let lines =
+            closing_lines("Done.\n\nDaybook: Logins lock\nDaybook pitfall: No cache is\n  cleared on Fridays\n");
+        assert_eq!(
+            lines,
+            [(Label::Title, "Logins lock".into()), (Label::Pitfall, "No cache is cleared on Fridays".into())]
+        );
     }
 
     #[test]

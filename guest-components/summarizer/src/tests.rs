@@ -234,7 +234,7 @@ fn any_run_of_commands_gives_clues_that_point_to_its_events() {
 #[test]
 fn a_claim_that_tests_pass_needs_a_run_that_passed() {
     let said = |run: &str| {
-        let script = ["> Paging is off by one", "e paging.py", run, "< Fixed the paging cursor, and all tests pass."];
+        let script = ["> Paging is off by one", "e paging.py", run, "< Fixed the failing cursor, and all tests pass."];
         let observation = Summarizer::observe(events(&script)).unwrap().remove(0);
         format!("{} {}", observation.narrative, observation.facts.join(" "))
     };

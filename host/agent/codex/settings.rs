@@ -2,7 +2,7 @@
 
 use super::{NAME, home_folder};
 use crate::agent::installed::{self, UsersFile};
-use crate::agent::json_settings::{JsonSettings, Placed};
+use crate::agent::json_settings::{Dialect, JsonSettings, Placed};
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -114,8 +114,7 @@ pub fn install(program: &Path, footprint: &Value) -> Result<Option<String>> {
     }
     hooks.save()?;
     file.save(&config.to_string())?;
-    let is_ready = hooks.own_hooks(NAME).iter().all(|hook| is_approved(&config, hook));
-    Ok((!is_ready).then(|| format!("Codex runs no hook until you approve it: {HOW_TO_APPROVE}.")))
+    Ok(diagnose().err().map(|error| format!("warning: Codex is not recorded yet: {error:#}")))
 }
 
 pub fn uninstall(footprint: Option<&Value>) -> Result<()> {
@@ -136,7 +135,9 @@ pub fn uninstall(footprint: Option<&Value>) -> Result<()> {
 }
 
 pub fn diagnose() -> Result<()> {
-    let (hooks, (_, config)) = (JsonSettings::open(hooks_file()?)?.own_hooks(NAME), config()?);
+    let (settings, (_, config)) = (JsonSettings::open(hooks_file()?)?, config()?);
+    settings.check_dialect(Dialect::Strict)?;
+    let hooks = settings.own_hooks(NAME);
     let is_hooked = |&(event, _): &(&str, u32)| hooks.iter().any(|hook| hook.event == event);
     ensure!(
         EVENTS.iter().all(is_hooked),

@@ -72,7 +72,8 @@ impl Agent for Gemini {
     }
 
     fn install(&self, _: &Home, program: &Path, footprint: &Value) -> Result<Option<String>> {
-        settings::install(program, footprint).map(|()| None)
+        settings::install(program, footprint)?;
+        Ok(settings::diagnose().err().map(|error| format!("warning: Gemini CLI is not recorded yet: {error:#}")))
     }
 
     fn uninstall(&self, _: &Home, footprint: Option<&Value>) -> Result<()> {

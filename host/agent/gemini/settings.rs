@@ -2,7 +2,7 @@
 
 use super::{NAME, home_folder};
 use crate::agent::installed;
-use crate::agent::json_settings::JsonSettings;
+use crate::agent::json_settings::{Dialect, JsonSettings};
 use anyhow::{Result, ensure};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
@@ -72,6 +72,7 @@ pub fn uninstall(footprint: Option<&Value>) -> Result<()> {
 
 pub fn diagnose() -> Result<()> {
     let settings = JsonSettings::open(file()?)?;
+    settings.check_dialect(Dialect::WithComments)?;
     let (hooks, switches) = (settings.own_hooks(NAME), &settings.value()["hooksConfig"]);
     let is_hooked = |event: &&str| hooks.iter().any(|hook| hook.event == *event);
     ensure!(EVENTS.iter().all(is_hooked), "its hooks are not in {}\nhint: run `daybook install`", file()?.display());

@@ -10,7 +10,7 @@ use crate::agent::{Progress, Transcript};
 use crate::domain::content::{Content, Key};
 use crate::domain::event::{EventKind, Header, Origin, Speaker};
 use crate::domain::ids::plain_id;
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use rusqlite::{Connection, OpenFlags, OptionalExtension};
 use serde_json::Value;
 use std::collections::{HashSet, VecDeque};
@@ -36,7 +36,10 @@ fn named(database: &Path, sql: &str, params: impl rusqlite::Params) -> Result<Ve
 /// Oldest first, and subagents' last.
 pub fn sessions(database: &Path) -> Result<Vec<PathBuf>> {
     let found = named(database, "SELECT id FROM session ORDER BY parent_id IS NOT NULL, time_created", []);
-    found.with_context(|| format!("{} is not OpenCode's database\nhint: pass its opencode.db", database.display()))
+    // As text, or it would be taken for damage to Daybook's own store.
+    found.map_err(|error| {
+        anyhow!("{} is not OpenCode's database: {error}\nhint: pass its opencode.db", database.display())
+    })
 }
 
 fn split(transcript: &Path) -> Result<(&Path, &str)> {
