@@ -131,6 +131,11 @@ impl Place {
             .is_some_and(|folder| Path::new(folder).is_dir() && stamp(Path::new(folder)) == self.stamp)
     }
 
+    /// A place that was stored has no branch.
+    pub fn as_it_is_now(self) -> Place {
+        self.is_live().then(|| Place::of(self.root.as_ref())).filter(|now| now.is_same(&self)).unwrap_or(self)
+    }
+
     pub fn is_submodule(&self) -> bool {
         self.git_folder.as_deref().is_some_and(|folder| with_slashes(folder).contains(".git/modules/"))
     }

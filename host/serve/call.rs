@@ -105,8 +105,7 @@ impl Call {
 
     /// Where a record's project is now.
     pub fn place_of(&self, row: &Row) -> Result<Option<Place>> {
-        let known = self.store.projects().places_of(row.project_id)?.into_iter().next();
-        Ok(known.map(|place| if place.is_live() { Place::of(place.root.as_ref()) } else { place }))
+        Ok(self.store.projects().places_of(row.project_id)?.into_iter().next().map(Place::as_it_is_now))
     }
 
     pub fn request(&mut self) -> Result<Request> {

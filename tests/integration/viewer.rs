@@ -103,6 +103,11 @@ fn a_step_that_is_closed_or_reworded_stays_so_and_no_other_changes() {
     assert_has(&env.error(&["steps", "close", &ids[1]]), &["changed or closed meanwhile"]);
     assert_has(&env.error(&["steps", "close", "7"]), &["looks like"]);
     env.run(&["rebuild"]);
+    let brief = Served::start(&env, &[]).get("/api/brief?project=shop");
+    assert_eq!(
+        [&brief["context"], &brief["branch"]],
+        [&env.json(&["context"])["context"], &brief["steps"][0]["branch"]]
+    );
     assert_eq!(texts(), ["Mail the customers", "Translate the invoice"]);
     assert!(
         env.told().contains("Open: Mail the customers")

@@ -11,9 +11,13 @@ import { h } from "./vendor/preact.js";
 /** @param {Lesson[]} lessons */
 const lines = (lessons) => lessons.map((lesson) => h(LessonLine, { key: lesson.id, lesson }));
 
-/** @type {(summary: string, lessons: Lesson[]) => Child} */
-const folded = (summary, lessons) =>
-  lessons.length > 0 && h("details", { class: "folded" }, h("summary", {}, summary), lines(lessons));
+/** There may be thousands, so they are drawn only when asked for. @param {{ summary: string, lessons: Lesson[] }} props */
+function Folded({ summary, lessons }) {
+  const [isOpen, setOpen] = useState(false);
+  const onToggle = (/** @type {{ currentTarget: HTMLDetailsElement }} */ event) => setOpen(event.currentTarget.open);
+  const details = { class: "folded", open: isOpen, onToggle };
+  return lessons.length > 0 && h("details", details, h("summary", {}, summary), isOpen && lines(lessons));
+}
 
 /** @type {(title: string, entries: (Lesson | Step)[], ...content: Child[]) => Child} */
 function part(title, entries, ...content) {
@@ -26,8 +30,8 @@ function part(title, entries, ...content) {
 function lessonsOfKind(title, lessons) {
   const [told, untold] = [lessons.filter((it) => it.told), lessons.filter((it) => !it.told)];
   const none = !lessons.length && h("p", { class: "meta" }, "None yet.");
-  const rest = folded(`${untold.length} not told: no room, out of date, or in the project's instructions`, untold);
-  return part(title, lessons, none, lines(told), rest);
+  const summary = `${untold.length} not told: no room, out of date, or in the project's instructions`;
+  return part(title, lessons, none, lines(told), h(Folded, { summary, lessons: untold }));
 }
 
 /** @param {Brief} brief */
@@ -58,7 +62,9 @@ function OfProject({ project }) {
   if (!brief) return [title, notLoaded(error)];
   const { lessons, steps, branch } = brief;
   const ended = lessons.filter((it) => !it.active && !it.told);
-  const ofKind = (/** @type {string} */ kind) => lessons.filter((it) => it.kind === kind && (it.active || it.told));
+  const position = (/** @type {Lesson} */ { id, told }) => (told ? brief.context.indexOf(`#${id} `) : 0);
+  const standing = lessons.filter((it) => it.active || it.told).sort((one, other) => position(one) - position(other));
+  const ofKind = (/** @type {string} */ kind) => standing.filter((it) => it.kind === kind);
   const about = brief.context
     ? `${count(brief.tokens, "token")} in all`
     : "Nothing: it is switched off, or nothing is known yet";
@@ -78,7 +84,7 @@ function OfProject({ project }) {
     {},
     Object.entries(LESSON_KINDS).map(([kind, { heading }]) => lessonsOfKind(heading, ofKind(kind))),
     part("Open work", steps, h(OpenWork, { steps, branch })),
-    folded(`${count(ended.length, "lesson")} ended or in doubt`, ended),
+    h(Folded, { summary: `${count(ended.length, "lesson")} ended or in doubt`, lessons: ended }),
   );
   return [
     head,

@@ -68,7 +68,7 @@ export function Filters() {
   return h(
     "div",
     { role: "search" },
-    h(TextFilter, { name: "query", label: "Search", placeholder: "A question, a name, an error or #id  ( / )" }),
+    h(TextFilter, { name: "query", label: "Search", placeholder: "Words, an error or #id  ( / )" }),
     h(
       "div",
       { class: "filters" },

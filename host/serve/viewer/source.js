@@ -6,6 +6,8 @@ import { h } from "./vendor/preact.js";
 
 /** A diff with more lines than this starts closed. */
 const SHORT_DIFF = 30;
+/** Of a much longer prompt or reply, this many lines are shown at first. */
+const SHORT_SPEECH = 12;
 
 /** @type {Record<string, string>} */
 const MISHAPS = { error: "Failed", refused: "Refused", unfinished: "Unfinished" };
@@ -48,15 +50,27 @@ function call({ text, fields }) {
   );
 }
 
+/** @param {string[]} lines */
+function passages(lines) {
+  const pieces = lines
+    .join("\n")
+    .split(/^```.*$/m)
+    .map((piece) => piece.trim());
+  return pieces.map((piece, index) =>
+    index % 2 ? h("pre", {}, piece) : h("p", {}, prose(piece.replace(/^#+ /gm, ""))),
+  );
+}
+
 /** @param {Happening} event @param {string} agent @param {boolean} withDay */
 function speech({ speaker, at, text, fields }, agent, withDay) {
   const ordered = fields.order && `${ORDERS[fields.order] ?? "added it as"}${fields.title ? `: ${fields.title}` : "."}`;
   const name = { user: "You", assistant: agent }[speaker] ?? speaker;
-  const parts = (ordered ? `${name} ${ordered}` : text)
-    .split(/^```.*$/m)
-    .map((part, index) =>
-      index % 2 ? h("pre", {}, part.trim()) : h("p", {}, prose(part.trim().replace(/^#+ /gm, ""))),
-    );
+  const lines = (ordered ? `${name} ${ordered}` : text).split("\n");
+  const isInCode = lines.slice(0, SHORT_SPEECH).filter((line) => line.startsWith("```")).length % 2 === 1;
+  const rest = lines.length > SHORT_SPEECH * 1.5 ? lines.splice(SHORT_SPEECH) : [];
+  const summary = h("summary", {}, `${rest.length} more lines`);
+  const folded = rest.length > 0 && h("details", {}, summary, passages(isInCode ? ["```", ...rest] : rest));
+  const parts = [passages(lines), folded];
   const when = withDay ? `${dayOf(at)}, ${timeOf(at)}` : timeOf(at);
   return h("div", { class: `speech ${speaker}` }, h("p", { class: "meta" }, `${name} · ${when}`), parts);
 }
