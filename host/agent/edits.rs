@@ -62,7 +62,7 @@ impl FileEdit {
     }
 
     /// Whole texts are better evidence than a fragment.
-    pub fn from_to(self, before: &str, after: &str) -> Self {
+    pub fn with_texts(self, before: &str, after: &str) -> Self {
         let old = if self.is_whole { before.into() } else { self.old };
         FileEdit { old, change: between(before, after), ..self }
     }

@@ -25,6 +25,7 @@ impl Job {
     pub const PAUSES: Job = Job { file: "pauses", doing: "pausing or resuming" };
     pub const QUEUE: Job = Job { file: "process", doing: "distilling, rebuilding or repairing" };
     pub const REFRESH: Job = Job { file: "refresh", doing: "upgrading" };
+    pub const RESCAN: Job = Job { file: "rescan", doing: "scrubbing the store anew" };
     pub const SCHEMA: Job = Job { file: "schema", doing: "setting up the store" };
     pub const SETTINGS: Job = Job { file: "settings", doing: "changing settings" };
     pub const SYNC: Job = Job { file: "sync", doing: "syncing" };

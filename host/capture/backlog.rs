@@ -125,7 +125,7 @@ impl Backlog<'_> {
             }
             verdicts.push((sighting.header, reason));
         }
-        let mut scrubbed = self.scrubbers.scrub(contents)?.into_iter();
+        let mut scrubbed = self.scrubbers.scrub_in(&gate.place.folders(None), contents)?.into_iter();
         let entries = verdicts.into_iter().filter_map(|(header, reason)| {
             Some(Entry {
                 header,

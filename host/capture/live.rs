@@ -50,7 +50,7 @@ pub fn capture(home: &Home, settings: &Settings, agent: &dyn Agent, event: HookE
         let payload = reason.map(Payload::Withheld).unwrap_or_else(|| {
             note_position(&mut content, header.kind, &gate.place, folder.as_deref());
             gate.relocate(&mut content, folder.as_deref());
-            scrub(home, &scrubbers, content)
+            scrub(home, &scrubbers, &gate.place.folders(folder.as_deref()), content)
         });
         entries.push(Entry { header, payload });
     }
@@ -112,8 +112,11 @@ fn note_position(content: &mut Content, kind: EventKind, place: &Place, folder: 
     }
 }
 
-fn scrub(home: &Home, scrubbers: &Result<Scrubbers>, content: Content) -> Payload {
-    let scrubbed = scrubbers.as_ref().map_err(|error| anyhow!("{error:#}")).and_then(|it| it.scrub_one(Raw(content)));
+fn scrub(home: &Home, scrubbers: &Result<Scrubbers>, folders: &[&Path], content: Content) -> Payload {
+    let scrubbed = scrubbers
+        .as_ref()
+        .map_err(|error| anyhow!("{error:#}"))
+        .and_then(|it| Ok(it.scrub_in(folders, vec![Raw(content)])?.remove(0)));
     scrubbed.map(Payload::Kept).unwrap_or_else(|error| {
         let message = format!(
             "{error:#}\nNothing unscrubbed was stored; `daybook process` recovers the turn from its transcript."

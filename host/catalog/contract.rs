@@ -2,6 +2,7 @@
 
 use super::Catalog;
 use super::manage::Candidate;
+use super::samples::Sample;
 use crate::domain::call::{Action, Call, Outcome};
 use crate::domain::component::Role;
 use crate::domain::content::{Content, Key};
@@ -15,6 +16,13 @@ use std::time::Instant;
 const AWKWARD: [&str; 6] = ["", " ", "\n\n", "認証を修正 · 토큰 갱신 · 缓存 · café 👩‍💻", "\"'\\<>{}[]%s\t", "é"];
 const ORDINARY: &str = "Ran 42 tests in 0.31s: test_cart.py::test_coupon failed at line 17 (commit 3f2a9c1).\n";
 const RUNS: usize = 5;
+
+/// What the author brings to the test.
+pub struct Own<'a> {
+    pub text: Option<&'a str>,
+    /// Only for a scrubber.
+    pub samples: Vec<Sample>,
+}
 
 #[derive(Serialize)]
 pub struct Check {
@@ -48,7 +56,7 @@ fn checks(cases: &[(&'static str, &dyn Fn() -> Result<String>)]) -> Vec<Check> {
     done
 }
 
-fn scrubber(scanner: &Scanner, own_text: Option<&str>) -> Vec<Check> {
+fn scrubber(scanner: &Scanner, own: &Own) -> Vec<Check> {
     let scan = |texts: &[&str]| {
         let findings: Vec<_> = scanner.scan(texts)?.into_iter().flatten().collect();
         let is_plain = |label: &str| {
@@ -66,7 +74,7 @@ fn scrubber(scanner: &Scanner, own_text: Option<&str>) -> Vec<Check> {
         ("60 KB", &|| scan(&[&large])),
         ("512 texts", &|| scan(&[ORDINARY; 512])),
     ]);
-    if let Some(text) = own_text {
+    if let Some(text) = own.text {
         let found = || {
             scan(&[text])?;
             let each: Vec<String> = scanner
@@ -78,6 +86,10 @@ fn scrubber(scanner: &Scanner, own_text: Option<&str>) -> Vec<Check> {
             Ok(if each.is_empty() { "finds nothing".into() } else { format!("finds {}", each.join(", ")) })
         };
         done.extend(checks(&[("your text", &found)]));
+    }
+    let is_sound = done.iter().all(|check| check.passed);
+    for sample in own.samples.iter().filter(|_| is_sound) {
+        done.extend(checks(&[("your sample", &|| sample.check(scanner))]));
     }
     done
 }
@@ -157,18 +169,18 @@ fn classifier(classifier: &Classifier, own_text: Option<&str>) -> Vec<Check> {
     ])
 }
 
-fn run(guest: Guest, role: Role, own_text: Option<&str>) -> Vec<Check> {
+fn run(guest: Guest, role: Role, own: &Own) -> Vec<Check> {
     match role {
-        Role::Scrubber => scrubber(&Scanner(guest), own_text),
-        Role::Summarizer => summarizer(&Summarizer(guest), own_text),
-        Role::Classifier => classifier(&Classifier(guest), own_text),
+        Role::Scrubber => scrubber(&Scanner(guest), own),
+        Role::Summarizer => summarizer(&Summarizer(guest), own.text),
+        Role::Classifier => classifier(&Classifier(guest), own.text),
     }
 }
 
 impl Catalog {
     /// With its settings and its grants.
-    pub fn test_installed(&self, name: &str, role: Role, own_text: Option<&str>) -> Result<Vec<Check>> {
-        let checks = run(self.load_on_trial(name)?, role, own_text);
+    pub fn test_installed(&self, name: &str, role: Role, own: &Own) -> Result<Vec<Check>> {
+        let checks = run(self.load_on_trial(name)?, role, own);
         if checks.iter().all(|check| check.passed) {
             crate::base::trouble::absolve(&self.home, name);
         }
@@ -176,8 +188,8 @@ impl Catalog {
     }
 
     /// With the settings under its name, and no grants.
-    pub fn test_candidate(&self, Candidate { entry, wasm }: &Candidate, own_text: Option<&str>) -> Result<Vec<Check>> {
+    pub fn test_candidate(&self, Candidate { entry, wasm }: &Candidate, own: &Own) -> Result<Vec<Check>> {
         let name = &entry.manifest.name;
-        Ok(run(self.sandbox.load(name, wasm, &entry.digest, self.terms(name, true))?, entry.role, own_text))
+        Ok(run(self.sandbox.load(name, wasm, &entry.digest, self.terms(name, true))?, entry.role, own))
     }
 }

@@ -11,6 +11,7 @@ pub mod listing;
 pub mod manage;
 mod oci;
 mod registry;
+pub mod samples;
 pub mod scaffold;
 pub mod source;
 
@@ -185,4 +186,8 @@ impl Catalog {
         let terms = Terms { settings: as_pairs(Some(&required.settings)), ..self.terms(&name, is_trial) };
         self.sandbox.load(&name, &wasm, &required.sha256.0, terms)
     }
+}
+
+pub fn digest_of_built_in_scrubber() -> &'static str {
+    BuiltIn::of(Role::Scrubber).digest()
 }

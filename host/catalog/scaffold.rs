@@ -40,7 +40,9 @@ pub fn write(folder: &Path, role: Role) -> Result<String> {
         Role::Classifier => embedded!("plugins/template/classifier.rs"),
     };
     let wasm = format!("target/wasm32-wasip2/release/{}.wasm", name.replace('-', "_"));
-    for (path, text) in FILES.into_iter().chain([("src/lib.rs", code)]) {
+    let samples =
+        (role == Role::Scrubber).then_some((super::samples::USUAL_FILE, embedded!("plugins/template/samples.toml")));
+    for (path, text) in FILES.into_iter().chain([("src/lib.rs", code)]).chain(samples) {
         let (path, text) =
             (folder.join(path), text.replace("{name}", &name).replace("{role}", role.word()).replace("{wasm}", &wasm));
         fs::create_dir_all(path.with_file_name(""))

@@ -139,6 +139,12 @@ pub enum Command {
     },
     /// Scrub and derive everything again, with the components now in use
     Rebuild,
+    /// Count what today's scrubbers find in the store, by kind; no value is shown
+    Scan {
+        /// Mask it, for good
+        #[arg(long)]
+        fix: bool,
+    },
     /// Have the model provider rewrite past observations, after an estimate
     Rewrite,
     /// Print an output that Endless Mode shortened

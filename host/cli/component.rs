@@ -3,14 +3,16 @@
 use super::component_report as report;
 use super::output::{self, say};
 use super::scope::Scope;
+use crate::catalog::contract::Own;
 use crate::catalog::manage::Expected;
+use crate::catalog::samples;
 use crate::catalog::source::Source;
 use crate::catalog::{Catalog, Grant, scaffold};
 use crate::domain::component::Role;
 use crate::settings::Settings;
 use crate::settings::policy::{Digest, Key};
 use crate::store::Store;
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use std::path::{Path, PathBuf};
 
 #[derive(clap::Subcommand)]
@@ -64,6 +66,9 @@ pub enum Action {
         /// Also show what it makes of this text, prompt or title
         #[arg(long, allow_hyphen_values = true)]
         text: Option<String>,
+        /// What a scrubber must mask and must leave [default: ./samples.toml, if the scrubber is a file]
+        #[arg(long, value_name = "FILE")]
+        samples: Option<PathBuf>,
     },
     /// Write a Rust project for a new component
     New {
@@ -185,16 +190,22 @@ pub fn run(scope: &Scope, action: Action) -> Result<()> {
             show(&catalog, &name, &format!("Enabled. {applies}"))
         }
         Action::Disable { name } => catalog.disable(&name, places).and_then(|()| say(format!("Disabled {name}."))),
-        Action::Test { component, text } => {
+        Action::Test { component, text, samples } => {
+            let own = |role: Role, usual: Option<PathBuf>| {
+                ensure!(samples.is_none() || role == Role::Scrubber, "only a scrubber takes samples\nhint: use --text");
+                let file = samples.clone().or(usual.filter(|file| role == Role::Scrubber && file.exists()));
+                Ok(Own { text: text.as_deref(), samples: file.map_or(Ok(Vec::new()), |file| samples::read(&file))? })
+            };
             let (listed, checks) = match catalog.list(here).into_iter().find(|listed| listed.manifest.name == component)
             {
-                Some(listed) => {
-                    catalog.test_installed(&component, listed.role, text.as_deref()).map(|checks| (listed, checks))?
-                }
+                Some(listed) => catalog
+                    .test_installed(&component, listed.role, &own(listed.role, None)?)
+                    .map(|checks| (listed, checks))?,
                 None => {
                     let candidate =
                         catalog.examine(&source_of(&component)?, Expected::default()).context("cannot test it")?;
-                    (candidate.listed(), catalog.test_candidate(&candidate, text.as_deref())?)
+                    let own = own(candidate.listed().role, Some(samples::USUAL_FILE.into()))?;
+                    (candidate.listed(), catalog.test_candidate(&candidate, &own)?)
                 }
             };
             report::checks(&listed, &checks, json)

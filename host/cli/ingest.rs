@@ -6,6 +6,7 @@ use crate::base::home::Home;
 use crate::base::text::count;
 use crate::base::trouble;
 use crate::brief::briefing;
+use crate::distil::rescan::{self, Purpose};
 use crate::distil::{queue, redo};
 use crate::files::upkeep;
 use crate::llm::upgrade;
@@ -43,6 +44,9 @@ pub fn process(scope: &Scope) -> Result<()> {
     Settings::load(&scope.home)?;
     refresh::run(&scope.home)?;
     let settings = Settings::load(&scope.home)?;
+    let write_files = || upkeep::run(&scope.home, &settings, &Store::open(&scope.home)?);
+    rescan::after_upgrade(&scope.home, &settings, &write_files)
+        .unwrap_or_else(|error| log::warn!("not scrubbed anew: {error:#}"));
     if settings.llm.provider.is_on() {
         distil(&scope.home, &settings)?;
         upgrade::run(&scope.home, &settings, Duration::MAX)?;
@@ -84,7 +88,9 @@ pub fn rewrite(scope: &Scope) -> Result<()> {
 pub fn rebuild(scope: &Scope) -> Result<()> {
     let (settings, store) = scope.open()?;
     let project = scope.options.project.as_ref().map(|_| scope.project(&store)).transpose()?;
-    let cleaned = with_progress("Scrubbing", |progress| redo::scrub_again(&scope.home, &settings, project, progress))?;
+    let scrub =
+        |progress: &dyn Fn(usize, usize)| rescan::run((&scope.home, &settings), project, Purpose::Rebuild, progress);
+    let cleaned = with_progress("Scrubbing", scrub)?.events;
     fail_if_any(&distil(&scope.home, &settings)?, "session")?;
     embed(&scope.home)?;
     let observations = store.activity().counts()?.observations;
@@ -98,6 +104,34 @@ pub fn rebuild(scope: &Scope) -> Result<()> {
     ))
 }
 
+pub fn scan(scope: &Scope, fix: bool) -> Result<()> {
+    let (settings, store) = scope.open()?;
+    let project = scope.options.project.as_ref().map(|_| scope.project(&store)).transpose()?;
+    if !settings.capture.redact {
+        output::remark("warning: capture.redact is off, so only the scrubbers that you added are run");
+    }
+    let purpose = if fix { Purpose::Mask } else { Purpose::Count };
+    let found =
+        with_progress("Scanning", |progress| rescan::run((&scope.home, &settings), project, purpose, progress))?;
+    if fix {
+        fail_if_any(&distil(&scope.home, &settings)?, "session")?;
+        redo::sweep(&scope.home, &store)?;
+    }
+    if scope.options.json {
+        let rescan::Found { kinds, events, sessions } = found;
+        return output::json(
+            &serde_json::json!({ "kinds": kinds, "events": events, "sessions": sessions, "fixed": fix }),
+        );
+    }
+    found.kinds.iter().try_for_each(|(kind, number)| say(format!("{number:7}  {kind}")))?;
+    let extent = format!("{} of {}", count(found.events, "event"), count(found.sessions, "session"));
+    say(match (found.events, fix) {
+        (0, _) => "Today's scrubbers find nothing more in the store.".into(),
+        (_, false) => format!("Those are in {extent}. Nothing was changed; `daybook scan --fix` masks them for good."),
+        (_, true) => format!("Masked those in {extent}. Backups and exports that you made earlier still have them."),
+    })
+}
+
 /// No one reads this run's stderr, so its faults are kept for the next session start.
 pub fn process_in_background(home: &Home) -> Result<()> {
     ensure!(home.config().exists(), "the data folder is gone");
@@ -109,6 +143,7 @@ pub fn process_in_background(home: &Home) -> Result<()> {
         // Whoever finds another run at work leaves the rest to that one.
         if queue::run_unless_running(home, &settings, &write_files)? {
             briefing::check_the_rest(home, &settings, &Store::open(home)?)?;
+            rescan::after_upgrade(home, &settings, &write_files)?;
             upgrade::run(home, &settings, Duration::ZERO)?;
         }
         Ok(())

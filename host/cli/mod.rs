@@ -90,6 +90,7 @@ fn dispatch(Arguments { command, options }: Arguments) -> Result<()> {
         Command::Component(action) => component::run(&scope, action),
         Command::Archive(archive) => archive::print(&scope, archive),
         Command::Rewrite => ingest::rewrite(&scope),
+        Command::Scan { fix } => ingest::scan(&scope, fix),
         Command::Rebuild => ingest::rebuild(&scope),
         Command::Serve(serve) => serving::serve(&scope, serve),
         Command::Mcp => searching::mcp(scope),

@@ -53,7 +53,8 @@ fn change(scope: &Scope, ids: &[String], words: Option<&str>) -> Result<()> {
     for (_, id) in &found {
         control::steps::change(&scope.home, &settings, &store, id, words)?;
     }
-    let (key, verb) = if words.is_some() { ("edited", "Reworded") } else { ("closed", "Closed") };
+    let (key, verb) =
+        if words.is_some() { ("edited", "Reworded, with a new id. It was") } else { ("closed", "Closed") };
     if scope.options.json {
         return output::json(&json!({ key: ids }));
     }

@@ -80,7 +80,9 @@ pub fn correct(home: &Home, settings: &Settings, store: &Store, target: &Stored,
     }
     let mut content = if note.text.is_empty() { latest_correction(store, target)? } else { Content::default() };
     content.set(Key::Importance, row.importance.max(60).to_string());
-    amend(home, settings, store, target, Amending::Correction, note.scrubbed(home, settings, content)?)
+    let places = store.projects().places_of(row.project_id)?;
+    let folders: Vec<_> = places.iter().flat_map(|place| place.folders(None)).collect();
+    amend(home, settings, store, target, Amending::Correction, note.scrubbed(home, settings, &folders, content)?)
 }
 
 pub(super) fn latest_correction(store: &Store, target: &Stored) -> Result<Content> {

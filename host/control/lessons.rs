@@ -27,7 +27,10 @@ fn keep(
     let (scrubbers, mut entries, at) = (Scrubbers::load(&Catalog::open(home, settings)?)?, Vec::new(), clock::now());
     for (name, speaker, content) in all {
         let header = Header { call: Some(name), ..Header::new(EventKind::Notice, speaker, at) };
-        entries.push(Entry { header, payload: Payload::Kept(scrubbers.scrub_one(Raw(content))?) });
+        entries.push(Entry {
+            header,
+            payload: Payload::Kept(scrubbers.scrub_in(&place.folders(None), vec![Raw(content)])?.remove(0)),
+        });
     }
     let delivery = Delivery::new(session_at(&place), place, entries);
     store.events().accept(&delivery)?;
@@ -101,7 +104,14 @@ pub fn add(home: &Home, settings: &Settings, store: &Store, place: Place, new: N
         keep(home, settings, store, place.clone(), vec![(uuid::Uuid::new_v4().to_string(), Speaker::User, content)])?;
     let all = store.lessons().of(Some(store.projects().settle(&place)?.id))?;
     let added = all.into_iter().find(|it| it.lesson.last_seen == at && it.lesson.speaker == Speaker::User);
-    Ok(added.context("the lesson is saved, but not listed yet\nhint: run `daybook process`")?.id)
+    let Learned { id, lesson, .. } =
+        added.context("the lesson is saved, but not listed yet\nhint: run `daybook process`")?;
+    ensure!(
+        lesson.kind == new.kind,
+        "#{id} says that already, as a {}\nhint: forget it to give it another kind",
+        lesson.kind.word()
+    );
+    Ok(id)
 }
 
 /// The lessons from an earlier state of these notes' files, which no note says any more.

@@ -14,6 +14,7 @@ use crate::scrub::{Scrubbed, Scrubbers, private};
 use crate::settings::Settings;
 use crate::store::{Delivery, Entry, Payload, Store, spool};
 use anyhow::{Context, Result, ensure};
+use std::path::Path;
 
 const LONGEST: usize = 8000;
 
@@ -35,6 +36,7 @@ impl Note {
         mut self,
         home: &Home,
         settings: &Settings,
+        folders: &[&Path],
         mut content: Content,
     ) -> Result<Scrubbed<Content>> {
         ensure!(
@@ -57,7 +59,7 @@ impl Note {
         if !self.files.is_empty() {
             content.set(Key::Files, self.files.join("\n"));
         }
-        Scrubbers::load(&Catalog::open(home, settings)?)?.scrub_one(Raw(content))
+        Ok(Scrubbers::load(&Catalog::open(home, settings)?)?.scrub_in(folders, vec![Raw(content)])?.remove(0))
     }
 }
 
@@ -86,7 +88,10 @@ pub fn keep(home: &Home, settings: &Settings, place: Place, mut note: Note) -> R
         ..Memory::new(Record::Observation, Vec::new())
     };
     let header = Header { call: Some(uuid::Uuid::new_v4().to_string()), ..Header::new(EventKind::Memory, speaker, at) };
-    let entries = vec![Entry { header, payload: Payload::Kept(note.scrubbed(home, settings, blank.to_content())?) }];
+    let entries = vec![Entry {
+        header,
+        payload: Payload::Kept(note.scrubbed(home, settings, &place.folders(None), blank.to_content())?),
+    }];
     let delivery = Delivery::new(session_at(&place), place, entries);
     live::deliver(home, Store::open(home), &delivery)?;
     Ok((delivery.session, at))

@@ -21,7 +21,7 @@ pub fn find(store: &Store, id: &StepId) -> Result<String> {
     let summary = record::find(store, id.summary)?;
     let found = steps_of(&summary).find(|step| step::mark_of(step) == id.mark).cloned();
     found.context(Outdated(format!(
-        "step {id} was changed or closed meanwhile\nhint: `daybook steps` lists the open ones"
+        "there is no step {id}: it may have been changed or closed meanwhile\nhint: `daybook steps` lists the open ones"
     )))
 }
 

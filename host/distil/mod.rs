@@ -12,6 +12,7 @@ pub mod landing;
 mod learning;
 pub mod queue;
 pub mod redo;
+pub mod rescan;
 pub mod retention;
 pub mod trees;
 mod witness;

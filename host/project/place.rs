@@ -131,8 +131,14 @@ impl Place {
             .is_some_and(|folder| Path::new(folder).is_dir() && stamp(Path::new(folder)) == self.stamp)
     }
 
+    /// Its working tree, its main checkout, and a folder within it.
+    pub fn folders<'a>(&'a self, within: Option<&'a str>) -> Vec<&'a Path> {
+        let inner = within.map(Path::new).filter(|folder| folder.starts_with(&self.tree));
+        [&*self.tree, Path::new(&self.root)].into_iter().chain(inner).filter(|folder| folder.is_absolute()).collect()
+    }
+
     /// A place that was stored has no branch.
-    pub fn as_it_is_now(self) -> Place {
+    pub fn refreshed(self) -> Place {
         self.is_live().then(|| Place::of(self.root.as_ref())).filter(|now| now.is_same(&self)).unwrap_or(self)
     }
 

@@ -14,6 +14,12 @@ fn is_label_byte(byte: &u8) -> bool {
     matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-')
 }
 
+/// Of each mask in a text.
+pub fn labels_in(text: &str) -> impl Iterator<Item = &str> {
+    let labels = text.split(OPENING).skip(1).filter_map(|rest| Some(rest.split_once(']')?.0));
+    labels.filter(|label| label.len() <= 32 && label.as_bytes().iter().all(is_label_byte))
+}
+
 pub struct Excerpt {
     /// The text, less any of its middle that is too far from what is kept to matter.
     text: String,

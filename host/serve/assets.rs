@@ -17,6 +17,40 @@ macro_rules! embedded {
 
 const PAGES: [&str; 6] = ["/", "/memory", "/record/{id}", "/sessions", "/settings", "/system"];
 
+const FILES: &[(&str, &str)] = &embedded![
+    "icon.svg",
+    "styles/base.css",
+    "styles/frame.css",
+    "styles/brief.css",
+    "styles/records.css",
+    "styles/system.css",
+    "vendor/preact.js",
+    "vendor/hooks.js",
+    "main.js",
+    "frame.js",
+    "address.js",
+    "api.js",
+    "loader.js",
+    "live.js",
+    "text.js",
+    "parts.js",
+    "dialogs.js",
+    "actions.js",
+    "brief.js",
+    "lesson.js",
+    "steps.js",
+    "rows.js",
+    "feed.js",
+    "filters.js",
+    "controls.js",
+    "record.js",
+    "source.js",
+    "diff.js",
+    "sessions.js",
+    "settings.js",
+    "system.js"
+];
+
 pub fn has(path: &str) -> bool {
     PAGES.contains(&path) || ["/assets/", "/record/"].iter().any(|folder| path.starts_with(folder))
 }
@@ -27,44 +61,14 @@ pub fn is_navigation(request: &Request) -> bool {
 }
 
 pub fn page(status: StatusCode) -> Response {
-    (status, Html(include_str!("viewer/index.html"))).into_response()
+    // Otherwise each module is asked for only once another has named it.
+    let modules = FILES.iter().map(|(path, _)| path).filter(|path| path.ends_with(".js"));
+    let links: String = modules.map(|path| format!("<link rel=\"modulepreload\" href=\"{path}\" />")).collect();
+    (status, Html(include_str!("viewer/index.html").replace("</head>", &(links + "</head>")))).into_response()
 }
 
 pub fn routes() -> Router<Arc<App>> {
-    let files = embedded![
-        "icon.svg",
-        "styles/base.css",
-        "styles/frame.css",
-        "styles/brief.css",
-        "styles/records.css",
-        "styles/system.css",
-        "vendor/preact.js",
-        "vendor/hooks.js",
-        "main.js",
-        "frame.js",
-        "address.js",
-        "api.js",
-        "loader.js",
-        "live.js",
-        "text.js",
-        "parts.js",
-        "dialogs.js",
-        "actions.js",
-        "brief.js",
-        "lesson.js",
-        "steps.js",
-        "rows.js",
-        "feed.js",
-        "filters.js",
-        "controls.js",
-        "record.js",
-        "source.js",
-        "diff.js",
-        "sessions.js",
-        "settings.js",
-        "system.js"
-    ];
-    let with_files = files.into_iter().fold(Router::new(), |router, (path, text)| {
+    let with_files = FILES.iter().fold(Router::new(), |router, &(path, text)| {
         let kind = match path.rsplit('.').next() {
             Some("css") => "text/css; charset=utf-8",
             Some("svg") => "image/svg+xml",

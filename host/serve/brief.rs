@@ -2,7 +2,7 @@
 
 use super::call::Call;
 use crate::base::text::{clip, one_line, tokens};
-use crate::brief::{Index, lesson_list, steps};
+use crate::brief::{Index, briefing, lesson_list, steps};
 use crate::control::lessons::{self, NewLesson};
 use crate::domain::event::Speaker;
 use crate::domain::ids::ProjectId;
@@ -10,6 +10,7 @@ use crate::domain::lesson::ClueKind;
 use crate::domain::step::StepId;
 use crate::files::Output;
 use crate::project::Place;
+use crate::settings::OnStart;
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
@@ -20,7 +21,9 @@ fn told_at(call: &Call, place: &Place) -> Result<Index> {
 pub fn preview(call: &mut Call) -> Result<Value> {
     let place = call.place()?.context("project is required")?;
     let context = told_at(call, &place)?.text;
-    Ok(json!({ "tokens": tokens(&context), "context": context }))
+    Ok(
+        json!({ "tokens": tokens(&context), "context": context, "has_own_settings": place.tree.join("daybook.toml").exists() }),
+    )
 }
 
 pub fn whole(call: &mut Call) -> Result<Value> {
@@ -30,6 +33,13 @@ pub fn whole(call: &mut Call) -> Result<Value> {
     let mut checker = call.checker();
     let mut lessons = lesson_list::of(&call.store, &mut checker, Some(project), Some(&place))?;
     let mut brief = json!({ "branch": place.branch, "tokens": tokens(&told.text), "context": told.text });
+    let in_force = call.settings.for_project(&place.tree)?.settings;
+    brief["off"] = json!(match () {
+        _ if in_force.on_start == OnStart::Off => Some("`on_start` is off"),
+        _ if !briefing::is_told(&in_force, &place) => Some("this folder is not recorded"),
+        _ if project == ProjectId::UNRECORDED => Some("no project of this name is known"),
+        _ => None,
+    });
     brief["lessons"] = json!(lessons);
     for (position, lesson) in lessons.iter().enumerate() {
         brief["lessons"][position]["told"] = told.ids.contains(&lesson.id).into();

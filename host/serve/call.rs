@@ -105,7 +105,7 @@ impl Call {
 
     /// Where a record's project is now.
     pub fn place_of(&self, row: &Row) -> Result<Option<Place>> {
-        Ok(self.store.projects().places_of(row.project_id)?.into_iter().next().map(Place::as_it_is_now))
+        Ok(self.store.projects().places_of(row.project_id)?.into_iter().next().map(Place::refreshed))
     }
 
     pub fn request(&mut self) -> Result<Request> {

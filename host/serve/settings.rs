@@ -71,7 +71,9 @@ pub fn change_entry(call: &mut Call) -> Result<Value> {
     let Some(Value::Array(mut entries)) = served(&call.settings)?.remove(&key) else {
         bail!("{key} is no list that can be changed here")
     };
-    let added = added.map(|entry| Value::from(entry.trim())).filter(|entry| !entries.contains(entry));
+    // A folder's name may hold a comma. No tool's, type's or concept's does.
+    let typed = added.iter().flat_map(|text| text.split(|c| c == ',' && !key.ends_with("_projects")));
+    let added: Vec<Value> = typed.map(|it| it.trim().into()).filter(|it| it != "" && !entries.contains(it)).collect();
     entries.retain(|entry| entry.as_str() != removed.as_deref());
     entries.extend(added);
     let warnings = configure::set(&call.app.home, &key, &Value::Array(entries).to_string())?;

@@ -224,7 +224,7 @@ impl Settings {
 }
 
 /// The error names the line but does not quote it, because it may reach the log.
-fn parse<T: DeserializeOwned>(text: &str, path: &Path) -> Result<T> {
+pub fn parse<T: DeserializeOwned>(text: &str, path: &Path) -> Result<T> {
     toml_edit::de::from_str(text).map_err(|error| {
         let line =
             error.span().map_or(1, |span| 1 + text.bytes().take(span.start).filter(|&byte| byte == b'\n').count());

@@ -69,7 +69,7 @@ impl Projects<'_> {
             );
         }
         if let Some(place) = named.pop() {
-            return Ok(place.as_it_is_now());
+            return Ok(place.refreshed());
         }
         if Path::new(wanted).is_dir() {
             return Ok(Place::of(&std::path::absolute(wanted)?));

@@ -149,10 +149,10 @@ impl Carrier<'_> {
         for batch in events.chunks_mut(EVENTS_PER_BATCH) {
             let stored = batch.iter().filter_map(|(_, event)| event.content.clone()).collect();
             let with_content = batch.iter_mut().filter(|(_, event)| event.content.is_some());
-            with_content.zip(self.scrubbers.scrub_again(stored)?).for_each(|((_, event), new)| event.mask(new));
+            with_content.zip(self.scrubbers.scrub_again(&[], stored)?).for_each(|((_, event), new)| event.mask(new));
         }
         events.into_iter().try_for_each(|(_, event)| write_line(out, &Line::Event(event)))?;
-        let contents = self.scrubbers.scrub_again(amendments.iter().map(|it| it.content.clone()).collect())?;
+        let contents = self.scrubbers.scrub_again(&[], amendments.iter().map(|it| it.content.clone()).collect())?;
         for (Amendment { event, record, kind, at, .. }, content) in amendments.into_iter().zip(contents) {
             write_line(out, &Line::Amendment(Amended { event: ids[&event].clone(), record, kind, at, content }))?;
         }

@@ -96,7 +96,7 @@ class ViewerRecords(Browsing):
         self.turn("Refund past orders", "Past orders are refunded", file="refunds.py")
         page, status = self.browse("/sessions"), self.status()
         expect(page.locator(".listed", has_text="Still open").locator("li")).to_have_text(["Announce the new pricing"])
-        totals = f"{status['observations']} observations in {status['sessions']} sessions"
+        totals = f"{status['observations']} observations in {status['sessions']} sessions, of all time"
         expect(page.locator("figcaption").first).to_have_text(totals)
         long = page.locator(".session").last
         start = page.evaluate("import('/assets/text.js').then(({ dayOf }) => dayOf('2024-03-01T00:00:00Z'))")
@@ -109,7 +109,7 @@ class ViewerSettings(Browsing):
     def setting(self, key):
         return self.json("config", "list")[key]
 
-    def test_an_entry_is_added_to_the_list_as_it_is_now_and_may_hold_a_comma(self):
+    def test_an_entry_is_added_to_the_list_refreshed_and_may_hold_a_comma(self):
         page = self.browse("/settings")
         page.get_by_label("Exclude these folders").fill("/work/one, two")
         self.execute("daybook", "config", "set", "capture.exclude_projects", "/work/secret")

@@ -35,6 +35,7 @@ mod released;
 mod retention;
 mod scope;
 mod search;
+mod secrets;
 mod semantic;
 mod serve;
 mod settings;

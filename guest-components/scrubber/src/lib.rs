@@ -1,20 +1,27 @@
-//! The built-in scrubber: finds credentials by their shape and by their context.
+//! The built-in scrubber: finds credentials by their format, or by a score of their shape and their surroundings.
 //!
 //! A hook starts it afresh for every event, so there is no matcher to build:
 //! rules are constant tables, and each text is read in one pass.
 
-mod assignments;
 mod blocks;
+mod candidates;
+mod cues;
 mod files;
 mod formats;
-mod nearby;
-mod pairs;
+mod layouts;
+mod naming;
 mod providers;
 mod scan;
+mod scoring;
+mod shape;
+mod stems;
+mod surroundings;
 #[cfg(test)]
 mod tests;
 mod values;
+mod vocabulary;
 mod web;
+mod words;
 
 use daybook_guest::scrubber::{Finding, Guest};
 use scan::{Hit, is_word_start};
@@ -29,25 +36,19 @@ impl Guest for Scrubber {
     }
 }
 
-fn find(text: &str) -> Vec<Hit> {
-    let bytes = text.as_bytes();
-    let mut hits = Vec::new();
-    let mut at = 0;
+/// Secrets with a format of their own, in order.
+fn formatted(text: &str) -> Vec<Hit> {
+    let (bytes, mut hits, mut at) = (text.as_bytes(), Vec::new(), 0);
     while at < bytes.len() {
         let hit = match bytes[at] {
-            b'-' => blocks::private_key(text, at).or_else(|| assignments::flag(text, at)),
+            b'-' => blocks::private_key(text, at),
             b':' if bytes[at..].starts_with(b"://") => web::url_password(text, at),
-            b':' | b'=' => assignments::assigned(text, at).or_else(|| files::entry(text, at)),
-            b'(' => pairs::argument(text, at),
-            b'>' => assignments::element(text, at),
+            b':' | b'=' => web::header(text, at).or_else(|| files::entry(text, at)),
             byte if byte.is_ascii_alphanumeric() && is_word_start(bytes, at) => providers::key(text, at)
                 .or_else(|| providers::shaped_key(text, at))
                 .or_else(|| blocks::jwt(text, at))
-                .or_else(|| web::bearer(text, at))
-                .or_else(|| pairs::spaced(text, at))
-                .or_else(|| assignments::stated(text, at)),
+                .or_else(|| web::bearer(text, at)),
             byte if byte.is_ascii_alphabetic() => providers::glued_key(text, at),
-            0xE0.. => assignments::stated_in_cjk(text, at),
             _ => None,
         };
         at += 1;
@@ -59,10 +60,15 @@ fn find(text: &str) -> Vec<Hit> {
             hits.push((range.start..end, provider.map_or(label, |(_, label)| label)));
         }
     }
+    hits
+}
+
+fn find(text: &str) -> Vec<Hit> {
+    let hits = formatted(text);
     let is_new = |(range, _): &Hit| {
-        hits.get(hits.partition_point(|(known, _)| known.end <= range.start))
-            .is_none_or(|(known, _)| known.start >= range.end)
+        let next = hits.get(hits.partition_point(|(known, _)| known.end <= range.start));
+        next.is_none_or(|(known, _)| known.start >= range.end)
     };
-    let more: Vec<Hit> = nearby::find(text).into_iter().filter(is_new).collect();
+    let more: Vec<Hit> = scoring::find(text, &hits).into_iter().filter(is_new).collect();
     [hits, more].concat()
 }

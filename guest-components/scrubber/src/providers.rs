@@ -65,8 +65,9 @@ pub fn key(text: &str, at: usize) -> Option<Hit> {
 pub fn glued_key(text: &str, at: usize) -> Option<Hit> {
     key(text, at).filter(|(range, _)| {
         let key = &text[range.clone()];
-        let parts = key.rsplit_once(['_', '-']).filter(|(prefix, _)| (3..=14).contains(&prefix.len()));
-        parts.is_some_and(|(_, body)| body.len() >= 24 && looks_random(body)) && key.find(['_', '-']) >= Some(2)
+        let parts = key.rsplit_once(['_', '-']).filter(|(prefix, _)| (3..=12).contains(&prefix.len()));
+        parts.is_some_and(|(_, body)| body.len() >= 24 && looks_random(body) && body.contains(char::is_numeric))
+            && key.find(['_', '-']) >= Some(2)
     })
 }
 

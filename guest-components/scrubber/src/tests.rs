@@ -208,3 +208,43 @@ fn ranges_always_fall_on_character_boundaries() {
         assert!(masked(&text).len() <= text.len());
     }
 }
+
+#[test]
+fn a_password_that_a_person_made_up_is_masked_by_shape_and_surroundings_together() {
+    let mut rng = Rng::with_seed(3);
+    let words = ["Maple", "Harbor", "Violet", "Summit", "Walnut", "Compass"];
+    let templates = [
+        "app:@@@tcp(db:3306)/shop",
+        "пароль: @@",
+        "Kennwort: @@",
+        "كلمة المرور هي @@",
+        "user: bob pass: @@",
+        "echo @@ | sudo -S id",
+        "zip -P @@ out.zip notes",
+        "SSHPASS=@@ sshpass -e ssh pi",
+        "kind: Secret\ndata:\n  upstream: @@\n",
+        "Access key ID,Secret access key\nsome,@@\n",
+        "<key>Password</key>\n<string>@@</string>",
+        "<name>fs.s3a.secret.key</name>\n<value>@@</value>",
+        "db = connect(\"db\", \"shop\", \"@@\")",
+    ];
+    for template in templates.into_iter().cycle().take(10 * templates.len()) {
+        let password = format!("{}{}{}", words[rng.usize(..3)], words[rng.usize(3..5)], rng.u32(1100..2000));
+        assert_eq!(masked(&template.replacen("@@", &password, 1)), template.replacen("@@", "", 1));
+        assert_eq!(masked(&format!("renamed it to {password}")), format!("renamed it to {password}"));
+    }
+    let part = format!("{}x{}", random(20), random(22));
+    assert_eq!(
+        masked(&format!(r#"{{"kty":"EC","x":"{part}","d":"{part}"}}"#)),
+        format!(r#"{{"kty":"EC","x":"{part}","d":""}}"#)
+    );
+    for text in [
+        "--- PASS: TestLogin2FA",
+        "private_key: Uint8Array",
+        "password: Uint8Array",
+        "mkdir -p build2024",
+        "token: [redacted:secret] v2",
+    ] {
+        assert_eq!(masked(text), text);
+    }
+}

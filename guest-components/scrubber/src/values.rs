@@ -47,10 +47,11 @@ pub fn is_placeholder(value: &str) -> bool {
     let last_part = lower.rsplit(['_', '-']).next().unwrap_or_default();
     is_variable
         || is_bracketed
-        || ["{{", "#{", "%s", "%("].iter().any(|opening| value.starts_with(opening))
+        || value.starts_with('{') && value.ends_with(")}")
+        || ["{{", "#{", "${", "$(", "%s", "%(", "[redacted"].iter().any(|opening| value.starts_with(opening))
         || lower.bytes().all(|byte| b"x*.-_#".contains(&byte))
         || last_part.len() >= 4 && last_part.bytes().all(|byte| b"x*.".contains(&byte))
-        || has_word(&["your", "redacted", "placeholder"])
+        || has_word(&["your", "change", "replace", "redacted", "placeholder"])
         || STAND_INS.contains(&lower.as_str())
 }
 
@@ -67,19 +68,6 @@ pub fn looks_random(value: &str) -> bool {
         || digit_flips >= 1 && longest_run >= 12
         || bytes.len() >= 12 && flips(u8::is_ascii_uppercase) * 5 >= bytes.len() * 2
         || longest_run >= 32
-}
-
-/// An unquoted value that reads as an expression: a call, a type, a field, a path.
-pub fn is_code(value: &str) -> bool {
-    let name_end = value.find(|c: char| !c.is_ascii_alphanumeric() && !"_.:?&*".contains(c)).unwrap_or(value.len());
-    let (name, rest) = value.split_at(name_end);
-    if name.split(['.', '_', ':']).any(looks_random) {
-        return false;
-    }
-    let has_digit = value.bytes().any(|byte| byte.is_ascii_digit());
-    rest.starts_with(['(', '[', '<', '{'])
-        || rest.is_empty() && !has_digit && name.contains(['.', '_', ':', '&', '*'])
-        || ["/", "./", "~/", "http"].iter().any(|start| value.starts_with(start)) && !looks_random(value)
 }
 
 /// `read_the_config_file`, `path.to.some.module`: parts that are each a word or a short number.

@@ -1,6 +1,6 @@
 //! Credentials in URLs and HTTP headers.
 
-use crate::scan::{Hit, blank, near_run_end, run_end, starts_with_any_case, token};
+use crate::scan::{Hit, blank, near_run_end, run_end, run_start, starts_with_any_case, token};
 use crate::values::{is_placeholder, looks_random};
 
 /// The password in `scheme://user:password@host`, or a token in the user's place.
@@ -35,12 +35,29 @@ pub fn bearer(text: &str, at: usize) -> Option<Hit> {
         .then(|| (start..start + value.len(), "bearer-token"))
 }
 
+/// The value of an `Authorization` or `Cookie` header, given the `:` or `=` after its name.
+pub fn header(text: &str, at: usize) -> Option<Hit> {
+    let bytes = text.as_bytes();
+    let is_gap = |byte: u8| blank(byte) || b"\"'`\\]>".contains(&byte);
+    let name_end = run_start(bytes, at, is_gap);
+    let is_named = |name: &str| name_end >= name.len() && starts_with_any_case(&bytes[name_end - name.len()..], name);
+    let from = || near_run_end(bytes, at + 1, is_gap);
+    match () {
+        _ if is_named("authorization") => authorization(text, from()),
+        _ if is_named("cookie") => cookies(text, from()),
+        _ => None,
+    }
+}
+
 /// The value of an `Authorization` header that starts at `from`, without its scheme.
-pub fn authorization(text: &str, from: usize) -> Option<Hit> {
+fn authorization(text: &str, from: usize) -> Option<Hit> {
     let bytes = text.as_bytes();
     let scheme_end = near_run_end(bytes, from, |byte| byte.is_ascii_alphabetic());
     let schemes = ["basic", "bearer", "token", "apikey", "key", "bot", "negotiate", "ntlm", "oauth", "ssws"];
-    let has_scheme = schemes.iter().any(|scheme| text[from..scheme_end].eq_ignore_ascii_case(scheme))
+    let is_random_next =
+        text.get(scheme_end + 1..).is_some_and(|rest| looks_random(&rest[..near_run_end(rest.as_bytes(), 0, token)]));
+    let has_scheme = (schemes.iter().any(|scheme| text[from..scheme_end].eq_ignore_ascii_case(scheme))
+        || is_random_next)
         && bytes.get(scheme_end) == Some(&b' ');
     let start = if has_scheme { run_end(bytes, scheme_end, blank) } else { from };
     let value = &text[start..run_end(bytes, start, |byte| token(byte) || byte == b':')];
@@ -49,7 +66,7 @@ pub fn authorization(text: &str, from: usize) -> Option<Hit> {
 }
 
 /// The pairs of a `Cookie` or `Set-Cookie` header that starts at `from`.
-pub fn cookies(text: &str, from: usize) -> Option<Hit> {
+fn cookies(text: &str, from: usize) -> Option<Hit> {
     let class = |byte: u8| byte == b' ' || byte.is_ascii_graphic() && !b"\"'`\\".contains(&byte);
     let opening = &text[from..near_run_end(text.as_bytes(), from, class)];
     let mut values = opening.split(';').filter_map(|pair| Some(pair.split_once('=')?.1.trim()));

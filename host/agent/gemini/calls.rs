@@ -16,7 +16,7 @@ const TRAILERS: [&str; 6] =
 pub fn called(tool: &str, input: &Value, shown: &Value, folder: &str) -> Content {
     let path = input["file_path"].as_str().unwrap_or(string(input, "absolute_path"));
     let edited = |edit: FileEdit| match shown["newContent"].as_str() {
-        Some(after) => edit.from_to(string(shown, "originalContent"), after).to_content(tool, folder),
+        Some(after) => edit.with_texts(string(shown, "originalContent"), after).to_content(tool, folder),
         None => edit.to_content(tool, folder),
     };
     match tool {

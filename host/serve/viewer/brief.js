@@ -4,7 +4,7 @@ import { AddingLesson, LESSON_KINDS, LessonLine } from "./lesson.js";
 import { useLoaded } from "./live.js";
 import { nothingYet, notLoaded, toast, useTitle } from "./parts.js";
 import { byBranch, OpenWork } from "./steps.js";
-import { count, dotted } from "./text.js";
+import { count, dotted, prose } from "./text.js";
 import { useLayoutEffect, useState } from "./vendor/hooks.js";
 import { h } from "./vendor/preact.js";
 
@@ -26,11 +26,11 @@ function part(title, entries, ...content) {
   return h("section", { class: "panel part", "aria-label": title }, h("header", {}, h("h2", {}, title), cost), content);
 }
 
-/** @param {string} title @param {Lesson[]} lessons */
-function lessonsOfKind(title, lessons) {
+/** @param {string} title @param {Lesson[]} lessons @param {string | null} off */
+function lessonsOfKind(title, lessons, off) {
   const [told, untold] = [lessons.filter((it) => it.told), lessons.filter((it) => !it.told)];
   const none = !lessons.length && h("p", { class: "meta" }, "None yet.");
-  const summary = `${untold.length} not told: no room, out of date, or in the project's instructions`;
+  const summary = `${untold.length} not told${off ? "" : ": no room, out of date, or in the project's instructions"}`;
   return part(title, lessons, none, lines(told), h(Folded, { summary, lessons: untold }));
 }
 
@@ -65,13 +65,11 @@ function OfProject({ project }) {
   const position = (/** @type {Lesson} */ { id, told }) => (told ? brief.context.indexOf(`#${id} `) : 0);
   const standing = lessons.filter((it) => it.active || it.told).sort((one, other) => position(one) - position(other));
   const ofKind = (/** @type {string} */ kind) => standing.filter((it) => it.kind === kind);
-  const about = brief.context
-    ? `${count(brief.tokens, "token")} in all`
-    : "Nothing: it is switched off, or nothing is known yet";
+  const about = brief.off ? `Nothing: ${brief.off}` : `${count(brief.tokens, "token")} in all`;
   const head = h(
     "header",
     { class: "brief-head" },
-    h("div", {}, title, h("p", { class: "meta" }, dotted(branch && `On ${branch}`, about))),
+    h("div", {}, title, h("p", { class: "meta" }, prose(dotted(branch && `On ${branch}`, about)))),
     h(
       "div",
       { class: "actions" },
@@ -82,7 +80,7 @@ function OfProject({ project }) {
   const parts = h(
     "div",
     {},
-    Object.entries(LESSON_KINDS).map(([kind, { heading }]) => lessonsOfKind(heading, ofKind(kind))),
+    Object.entries(LESSON_KINDS).map(([kind, { heading }]) => lessonsOfKind(heading, ofKind(kind), brief.off)),
     part("Open work", steps, h(OpenWork, { steps, branch })),
     h(Folded, { summary: `${count(ended.length, "lesson")} ended or in doubt`, lessons: ended }),
   );

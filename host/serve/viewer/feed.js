@@ -4,7 +4,7 @@ import { Filters, idIn, isFiltered } from "./filters.js";
 import { useLoaded, usePaged } from "./live.js";
 import { empty, ListEnd, nothingYet, notLoaded, useTitle } from "./parts.js";
 import { card } from "./rows.js";
-import { dayOf } from "./text.js";
+import { capitalised, dayOf } from "./text.js";
 import { useRef } from "./vendor/hooks.js";
 import { h } from "./vendor/preact.js";
 
@@ -21,7 +21,8 @@ const heading = (title) => h("h2", { key: title, class: "day" }, title);
 /** @param {{ id: string }} props */
 function Numbered({ id }) {
   /** @type {Loaded<Whole>} */
-  const { value: record } = useLoaded(`record/${id}`);
+  const { value: record, error } = useLoaded(`record/${id}`);
+  if (error?.status === 404) return heading(capitalised(error.message.split("\n")[0]));
   return record && [heading(`Record #${id}: Enter opens it`), card(record, true)];
 }
 

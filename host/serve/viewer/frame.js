@@ -22,7 +22,8 @@ const PAGES = {
 };
 
 const ADVICE = {
-  Offline: "Daybook is not answering, so this page may be out of date. Run `daybook serve --open`, and it reconnects.",
+  Offline:
+    "Daybook is not answering, so this page may be out of date. Run `daybook serve --open`; on the same port, it reconnects.",
   Locked:
     "This page has no valid token: `daybook serve` makes a new one each time it starts. " +
     "Open the URL that it printed, in any tab, and this one carries on.",

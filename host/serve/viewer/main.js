@@ -12,7 +12,9 @@ function followKeys(event) {
   const stops = [...document.querySelectorAll(".card a, .session h2 a, .part > .lesson > summary")];
   const step = { j: 1, k: -1 }[event.key];
   const search = event.key === "/" && document.querySelector("[name=query]");
-  const target = step ? stops[stops.indexOf(document.activeElement ?? document.body) + step] : search;
+  const focused = stops.indexOf(document.activeElement ?? document.body);
+  const firstInView = stops.find((stop) => stop.getBoundingClientRect().top > 0);
+  const target = step ? (focused < 0 ? firstInView : stops[focused + step]) : search;
   if (!(target instanceof HTMLElement)) return;
   event.preventDefault();
   target.focus();

@@ -36,7 +36,9 @@ export const nothingYet = () =>
 /** In place of what is not loaded. The frame explains a server that is out of reach. @param {Refusal} [error] */
 export function notLoaded(error) {
   if (!error) return h("p", { class: "meta loading" }, "Loading…");
-  return !isOutOfReach(error) && h("p", { class: "panel problem", role: "alert" }, prose(worded(error)));
+  const isSettings = /config\.toml line \d/.test(error.message);
+  const meanwhile = isSettings ? "\nNothing is recorded until then; `daybook import transcripts` catches up." : "";
+  return !isOutOfReach(error) && h("p", { class: "panel problem", role: "alert" }, prose(worded(error) + meanwhile));
 }
 
 /** @type {(title: string, items: Child[]) => Child} */

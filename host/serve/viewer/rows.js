@@ -30,7 +30,12 @@ export const STATUSES = {
 export const AGENTS = { claude: "Claude Code", codex: "Codex", gemini: "Gemini CLI", opencode: "OpenCode" };
 
 /** @param {Row} row */
-export const badge = (row) => h("span", { class: `badge ${row.status}` }, STATUSES[row.status]);
+export const badge = (row) =>
+  h(
+    "span",
+    { class: `badge ${row.status}` },
+    row.record === "lesson" && row.status === "superseded" ? "Ended" : STATUSES[row.status],
+  );
 
 /** @param {Row} row */
 export const sortOf = (row) =>

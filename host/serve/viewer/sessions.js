@@ -39,7 +39,11 @@ function charts({ observations, tokens, token_days: days, totals }) {
   return h(
     "div",
     { class: "pair" },
-    chart(count(totals.observations, "observation"), `in ${count(totals.sessions, "session")}`, observations),
+    chart(
+      count(totals.observations, "observation"),
+      `in ${count(totals.sessions, "session")}, of all time`,
+      observations,
+    ),
     chart(injected, `injected in ${days} days, all projects`, tokens.slice(-days - 1)),
   );
 }

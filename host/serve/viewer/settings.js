@@ -70,9 +70,15 @@ const GROUPS = {
 
 /** @param {{ project: string }} props */
 function Preview({ project }) {
-  /** @type {Loaded<{ context: string, tokens: number }>} */
+  /** @type {Loaded<{ context: string, tokens: number, has_own_settings: boolean }>} */
   const { value: told, error } = useLoaded(`preview?${new URLSearchParams({ project })}`);
-  return told ? wordForWord(`The next session in ${project} is told`, told) : notLoaded(error);
+  if (!told) return notLoaded(error);
+  const overridden = h(
+    "p",
+    { class: "panel" },
+    prose(`In ${project}, its \`daybook.toml\` comes before these settings.`),
+  );
+  return h("div", {}, told.has_own_settings && overridden, wordForWord(`The next session in ${project} is told`, told));
 }
 
 export function Settings() {

@@ -8,24 +8,21 @@ import { count, prose, shortDayOf } from "./text.js";
 import { useState } from "./vendor/hooks.js";
 import { h } from "./vendor/preact.js";
 
-/** @param {{ step: Step, close: () => void }} props */
-function Editing({ step, close }) {
-  const [others, setOthers] = useState(/** @type {string[] | undefined} */ (undefined));
+/** `siblings` are the ids of the steps that were open at first. @param {{ step: Step, siblings: string[], close: () => void }} props */
+function Editing({ step, siblings, close }) {
+  const [successor, setSuccessor] = useState(/** @type {Step | undefined} */ (undefined));
   const act = (/** @type {Record<string, string>} */ { text }) =>
-    change("steps/edit", "POST", { step: step.id, text }).catch(async (error) => {
+    change("steps/edit", "POST", { step: (successor ?? step).id, text }).catch(async (error) => {
       if (error.status !== CONFLICT) throw error;
       /** @type {Session} */
-      const { next_steps: now } = await api(`record/${step.summary}`);
-      setOthers(now.length ? now : ["It was closed."]);
-      throw new Error("this step was changed meanwhile, so yours was not saved");
+      const { open_steps: now } = await api(`record/${step.summary}`);
+      const reworded = now.find(({ id }) => !siblings.includes(id));
+      setSuccessor(reworded);
+      throw new Error(`this step was ${reworded ? "changed" : "closed"} meanwhile, so yours was not saved`);
     });
   const words = h("textarea", { name: "text", rows: 3, required: true, defaultValue: step.text });
-  return h(
-    Dialog,
-    { title: "Edit this step", verb: "Save", act: others ? undefined : act, close },
-    others && savedMeanwhile(others),
-    field("Step", words),
-  );
+  const question = { title: "Edit this step", verb: successor ? "Replace it with mine" : "Save", act, close };
+  return h(Dialog, question, successor && savedMeanwhile([successor.text]), field("Step", words));
 }
 
 /** @param {Step[]} steps */
@@ -33,7 +30,7 @@ export const byBranch = (steps) => [...Map.groupBy(steps, (step) => step.branch)
 
 /** @param {{ steps: Step[], branch: string }} props */
 export function OpenWork({ steps, branch: checkedOut }) {
-  const [editing, setEditing] = useState(/** @type {Step | undefined} */ (undefined));
+  const [editing, setEditing] = useState(/** @type {{ step: Step, siblings: string[] } | undefined} */ (undefined));
   const line = (/** @type {Step} */ step) => {
     const finish = () =>
       change("steps/close", "POST", { step: step.id }).then(() => toast(`Closed: ${step.text}`), toast);
@@ -53,7 +50,7 @@ export function OpenWork({ steps, branch: checkedOut }) {
           step.told ? count(step.tokens ?? 0, "token") : "not in this brief",
         ),
       ),
-      h("button", { onClick: () => setEditing(step) }, "Edit"),
+      h("button", { onClick: () => setEditing({ step, siblings: steps.map(({ id }) => id) }) }, "Edit"),
       h("button", { onClick: finish }, "Close"),
     );
   };
@@ -72,6 +69,6 @@ export function OpenWork({ steps, branch: checkedOut }) {
   );
   return [
     groups.length ? groups : h("p", { class: "meta" }, "Nothing was left open."),
-    editing && h(Editing, { step: editing, close: () => setEditing(undefined) }),
+    editing && h(Editing, { ...editing, close: () => setEditing(undefined) }),
   ];
 }

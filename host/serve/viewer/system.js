@@ -29,7 +29,8 @@ function safeguards({ safeguards: { capture, masking, policies }, paused, llm })
   /** @type {(isAmiss: boolean, text: string) => Child} */
   const line = (isAmiss, text) => h("li", { class: isAmiss ? "problem" : "" }, prose(text));
   const lines = [
-    line(!capture, `Recording is ${capture ? "on" : "off"}${project ? ` in ${project}` : ""}.`),
+    (!capture || !paused.length) &&
+      line(!capture, `Recording is ${capture ? "on" : "off"}${project ? ` in ${project}` : ""}.`),
     paused.map((root) => line(true, `Recording is paused in ${root === "*" ? "all projects" : root}.`)),
     line(
       !masking,

@@ -69,6 +69,8 @@ interface Brief {
   context: string;
   tokens: number;
   markdown: string;
+  /** Why a session is told nothing. */
+  off: string | null;
   lessons: Lesson[];
   steps: Step[];
 }
