@@ -11,7 +11,7 @@ const SAMPLES: [&str; 6] = ["example", "sample", "template", "tpl", "dist", "sch
 /// As a word of a command, or of a file's name.
 const SECRETS: &str = "secret secrets password passwords passwd passphrase pass pw pwd token tokens credential credentials creds \
     key keys apikey psk keychain keyring vault decrypt decryption secretsmanager keyvault genkey genpsk reveal requirepass";
-const SECRET_FILES: &str = ".netrc _netrc .pgpass pgpass.conf .htpasswd .pypirc .my.cnf .s3cfg userlist.txt auth.txt shadow .erlang.cookie recovery-codes.txt backup-codes.txt terraform.tfstate .dockercfg";
+const SECRET_FILES: &str = ".netrc _netrc .pgpass pgpass.conf .htpasswd .pypirc .my.cnf .s3cfg userlist.txt auth.txt shadow .erlang.cookie passwd-s3fs terraform.tfstate .dockercfg";
 /// The extensions of files that may hold nothing but settings.
 const DATA: &str =
     "txt json yaml yml toml ini conf cfg properties xml csv tfvars key secret secrets token pass password pw gpg local";
@@ -76,8 +76,9 @@ fn holds_secrets(path: &str) -> bool {
         || path == "/etc/passwd"
         || words.iter().any(|it| is_in("authorized public pub", it));
     let is_secret = is_data && (is_named || ["secrets", ".secrets"].contains(&folder))
-        || is_in("key secret secrets token", &extension);
+        || is_in("key secret secrets token ppk", &extension);
     is_env_file(name)
+        || words.ends_with(&["codes".into()]) && words.iter().any(|it| is_in("recovery backup", it))
         || is_in(SECRET_FILES, name)
         || is_secret && !is_system && !SAMPLES.iter().any(|it| name.contains(it))
 }
@@ -85,12 +86,19 @@ fn holds_secrets(path: &str) -> bool {
 fn prints_secret(command: &Simple) -> bool {
     let (program, arguments) = (command.program().to_lowercase(), command.arguments());
     let is_file = |word: &String| !word.starts_with('-') && holds_secrets(word);
+    let names_secret = |word: &String| words_of(word).last().is_some_and(|last| is_in(SECRETS, last));
+    if is_in("jq yq", &program)
+        && arguments
+            .iter()
+            .any(|word| word.starts_with('.') && !word.contains(' ') && names_secret(word) && !word.ends_with('s'))
+    {
+        return true;
+    }
     if is_in(READERS, &program) {
         // The first argument of these is a pattern.
         let operands = arguments.iter().filter(|word| !word.starts_with('-'));
         return operands.skip(usize::from(is_in("grep rg sed awk jq yq", &program))).any(is_file);
     }
-    let names_secret = |word: &String| words_of(word).last().is_some_and(|last| is_in(SECRETS, last));
     if is_in("echo printf printenv write-output", &program) {
         return arguments.iter().any(|word| (program == "printenv" || word.starts_with('$')) && names_secret(word));
     }
@@ -171,6 +179,13 @@ fn values_in(line: &str, is_only_line: bool) -> Vec<&str> {
     let words: Vec<&str> = line.split_whitespace().collect();
     let is_plain = |word: &&str| word.chars().skip(1).all(|c| c.is_lowercase() || ".,:".contains(c));
     match named {
+        // A pipe may have hidden the exit status.
+        _ if words.len() > 2
+            && words.iter().any(|word| is_in("no not No denied error: Error: failed", word))
+            && !line.contains('=') =>
+        {
+            Vec::new()
+        }
         _ if line.starts_with("[… ")
             || line.starts_with('[') && line.ends_with(']') && !line.contains('"') && !is_only_line =>
         {

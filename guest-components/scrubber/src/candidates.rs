@@ -6,6 +6,9 @@ use std::ops::Range;
 
 const SEPARATORS: &[u8] = b"=:,;|()[]{}<>";
 
+/// Anything longer that holds separators is several things.
+const LONGEST_PASSWORD: usize = 128;
+
 pub struct Candidate<'a> {
     whole: &'a str,
     pub range: Range<usize>,
@@ -41,7 +44,7 @@ pub fn may_begin(bytes: &[u8], at: usize) -> bool {
                 rest.contains(&b'@')
                     || rest.len() >= 24
                         && rest.iter().all(|&it| url_safe(it))
-                        && rest.iter().any(u8::is_ascii_uppercase)
+                        && (rest.len() >= 48 || rest.iter().any(u8::is_ascii_uppercase))
                         && !bytes[at.saturating_sub(8)..at].iter().any(u8::is_ascii_uppercase)
             }
         }
@@ -109,7 +112,12 @@ pub fn at(text: &str, start: usize) -> impl Iterator<Item = Candidate<'_>> {
     let part_end = run_end(&bytes[..word.end], start, |byte| !SEPARATORS.contains(&byte));
     let first_part = Some(start..part_end).filter(|_| part_end < word.end && bytes[part_end] != b'=');
     let unquoted = [before_host.map(|at| start..start + at), Some(word).filter(|_| !is_literal), first_part];
-    let unquoted = unquoted.into_iter().flatten().filter(|range| range.len() >= 4 && !is_code(text, range));
+    let is_many = move |range: &Range<usize>| {
+        range.len() > LONGEST_PASSWORD && bytes[range.clone()].iter().any(|it| b":,;|(".contains(it))
+    };
+    let unquoted = unquoted.into_iter().flatten().filter(move |range| !is_many(range)).filter(|range| {
+        range.len() >= 4 && !text[range.end..].starts_with(|c| ('À'..='ž').contains(&c)) && !is_code(text, range)
+    });
     let readings = in_quotes.map(|range| (range, true)).into_iter().chain(unquoted.map(|range| (range, false)));
     let candidate = |(range, is_quoted): (Range<usize>, bool)| Candidate {
         whole: text,

@@ -65,9 +65,9 @@ fn of_part(part: &str, before: &str) -> Cue {
 /// Of a name in ASCII, by its last part above all: `PASSWORD_FILE` is no password.
 pub fn of_name(name: &str) -> Cue {
     match name {
-        "-u" | "-U" | "-D" => return Cue::Account,
+        "-u" | "-U" | "-D" | "-su" | "-sSu" => return Cue::Account,
         "-p" | "-P" | "-w" | "-W" | "-a" | "-A" | "-X" | "-k" | "-K" | "-N" => return Cue::Flag,
-        "PWD" | "OLDPWD" | "proxy_pass" | "ProxyPass" | "fastcgi_pass" | "uwsgi_pass" | "grpc_pass" => {
+        "OLDPWD" | "proxy_pass" | "ProxyPass" | "fastcgi_pass" | "uwsgi_pass" | "grpc_pass" => {
             return Cue::Plain;
         }
         _ if Entry::of(name.trim_start_matches(['-', '.'])).is_in(List::Fillers) => return Cue::Filler,

@@ -133,6 +133,7 @@ pub fn find(text: &str, cued: impl Iterator<Item = usize>) -> Vec<Hit> {
     }
     if text.contains("kty") {
         hits.extend(private_parts_of_web_keys(text));
+        hits.sort_by_key(|(range, _)| range.start);
     }
     hits
 }

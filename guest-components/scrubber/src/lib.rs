@@ -65,10 +65,6 @@ fn formatted(text: &str) -> Vec<Hit> {
 
 fn find(text: &str) -> Vec<Hit> {
     let hits = formatted(text);
-    let is_new = |(range, _): &Hit| {
-        let next = hits.get(hits.partition_point(|(known, _)| known.end <= range.start));
-        next.is_none_or(|(known, _)| known.start >= range.end)
-    };
-    let more: Vec<Hit> = scoring::find(text, &hits).into_iter().filter(is_new).collect();
-    [hits, more].concat()
+    let more = scoring::find(text, &hits);
+    scan::joined(hits, more)
 }

@@ -77,13 +77,21 @@ pub fn points(words: &Words, label: usize, own: usize, value: &Candidate) -> i32
         _ if is_label || is_sentence => 0,
         Cue::Password => 8 + written_out,
         Cue::Token | Cue::Key if value.shape == Shape::Phrase => 0,
-        Cue::Token if value.shape.is_plain() => written_out + if is_long && !speaks_of_secrets() { 7 } else { 4 },
+        Cue::Token if tie == Tie::Assigned && written_out == 2 && is_long && !text.contains(['_', '-', '.']) => 10,
+        Cue::Token if value.shape.is_plain() => {
+            written_out
+                + if (is_long || value.shape == Shape::Compound && written_out > 0) && !speaks_of_secrets() {
+                    7
+                } else {
+                    4
+                }
+        }
         Cue::Token => 7,
         Cue::Key if value.shape == Shape::Digits && name.to_ascii_lowercase().ends_with("pin") => 8,
         Cue::Key | Cue::Access
             if name.to_ascii_lowercase().ends_with("auth")
                 && !value.is_compound()
-                && value.shape >= Shape::Hyphened =>
+                && (value.shape > Shape::Compound || value.shape == Shape::Compound && gap == "=") =>
         {
             7
         }

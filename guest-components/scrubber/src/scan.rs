@@ -72,3 +72,12 @@ pub fn line_before(text: &str, at: usize) -> &str {
     let window = &text[text.ceil_char_boundary(at.saturating_sub(REACH))..at];
     window.rsplit('\n').next().unwrap_or_default()
 }
+
+/// `first`, which are in order, and those of `more` that touch none of them.
+pub fn joined(first: Vec<Hit>, mut more: Vec<Hit>) -> Vec<Hit> {
+    more.retain(|(range, _)| {
+        let next = first.get(first.partition_point(|(known, _)| known.end <= range.start));
+        next.is_none_or(|(known, _)| known.start >= range.end)
+    });
+    [first, more].concat()
+}

@@ -2,7 +2,7 @@
 
 use crate::candidates::{self, is_in_word};
 use crate::cues::Cue;
-use crate::scan::{Hit, REACH, near_run_end, run_end, token};
+use crate::scan::{Hit, REACH, joined, near_run_end, run_end, run_start, token};
 use crate::surroundings::Surroundings;
 use crate::words::Words;
 use crate::{layouts, stems};
@@ -82,13 +82,21 @@ fn has_a_chance(lower: &[u8], start: usize, stems: &[(usize, Cue)]) -> bool {
         || word.len() >= 9 && matches!(lower.get(start + word.len()), None | Some(b'\n'))
 }
 
+/// Within a picture's `data:` URL, or the name of a resource.
+fn is_in_data(lower: &[u8], start: usize) -> bool {
+    let word = &lower[run_start(lower, start, is_in_word)..start];
+    word.windows(5).any(|five| five == b"data:" || five == b"arn:a") || word.ends_with(b"arn:")
+}
+
 /// A passphrase without quotes: small words from its label to the end of the line.
 fn bare_phrase(lower: &[u8], text: &str, start: usize) -> Option<Hit> {
     let (&(b':' | b'='), label) = lower[..start].trim_ascii_end().split_last()? else { return None };
     let is_labelled = |names: &[&str]| names.iter().any(|name| label.trim_ascii_end().ends_with(name.as_bytes()));
     let end = near_run_end(text.as_bytes(), start, |byte| byte.is_ascii_lowercase() || byte == b' ');
     let lengths = || text[start..end].split(' ').map(str::len);
-    let is_phrase = is_labelled(&["phrase", "mnemonic", "seed"]) && lengths().count() >= 3;
+    let is_announced = || label[label.len().saturating_sub(CLOSE / 2)..].windows(6).any(|word| word == b"phrase");
+    let is_phrase = is_labelled(&["phrase", "mnemonic", "seed"]) && lengths().count() >= 3
+        || lengths().count() >= 12 && is_announced();
     let is_app_password = is_labelled(&["password", "pass"]) && lengths().eq([4; 4]);
     let ends_line = matches!(lower.get(end), None | Some(b'\n' | b'\r'));
     (ends_line && (is_phrase || is_app_password)).then_some((start..end, "password"))
@@ -111,13 +119,13 @@ pub fn find(text: &str, known: &[Hit]) -> Vec<Hit> {
     let lower = in_lower_case(text);
     let stems: Vec<(usize, Cue)> = stems::all_in(&lower).collect();
     let lines = cued_lines(text, &lower, &stems);
-    let mut hits = layouts::find(text, lines.iter().map(|line| line.start));
+    let (laid_out, mut hits) = (layouts::find(text, lines.iter().map(|line| line.start)), Vec::new());
     let is_known =
         |at: usize| known.get(known.partition_point(|(it, _)| it.end <= at)).is_some_and(|(it, _)| it.start <= at);
     for stretch in stretches(text, &lines) {
         let (words, mut done) = (LazyCell::new(|| Words::of(text, stretch.clone(), &stems)), 0);
         for start in stretch.clone().filter(|&at| candidates::may_begin(text.as_bytes(), at)) {
-            if start < done || !has_a_chance(&lower, start, &stems) || is_known(start) {
+            if start < done || !has_a_chance(&lower, start, &stems) || is_known(start) || is_in_data(&lower, start) {
                 continue;
             }
             if let Some(hit) = bare_phrase(&lower, text, start).or_else(|| scored(text, start, || &words)) {
@@ -126,5 +134,6 @@ pub fn find(text: &str, known: &[Hit]) -> Vec<Hit> {
             }
         }
     }
-    hits
+    // A cell's borders are known better than a word's.
+    joined(laid_out, hits)
 }

@@ -128,6 +128,7 @@ pub fn is_noise(value: &str) -> bool {
         && runs().count() * 20 >= value.len() * 11
         && !value.contains(['"', '\\', '[', '{', '$'])
         && value.matches('%').count() < 3
+        && value.matches([',', '|']).count() < 2
 }
 
 fn is_location(value: &str) -> bool {
@@ -175,14 +176,14 @@ fn of_words(value: &str) -> Shape {
         |pair: &[&[u8]]| pair[0].len() <= 5 && TECHNICAL_NUMBERS.iter().any(|it| it.as_bytes() == pair[1]);
     let is_own_number = |pair: &[&[u8]]| pair[1][0].is_ascii_digit() && pair[1].len() >= 2 && !is_technical(pair);
     let has_own_number = pieces(value).collect::<Vec<_>>().windows(2).any(is_own_number);
-    let is_joined = !value.contains(['-', '_', '.'])
+    let is_joined = !value.contains(['-', '_', '.', '+'])
         || value.starts_with(char::is_uppercase) && value.matches(['-', '_', '.']).count() <= 2;
     match () {
         _ if is_alphabetic && number.is_empty() && inner_capitals == 0 => {
             let is_compound = value.len() >= 9 && !WORD_ENDINGS.iter().any(|ending| value.ends_with(ending));
             if is_compound { Shape::Compound } else { Shape::Word }
         }
-        _ if value.starts_with("Test") => Shape::Name,
+        _ if value.starts_with("Test") || value.contains('-') && !value.contains(char::is_lowercase) => Shape::Name,
         _ if inner_capitals == 0 && !value.contains('_') && stem.contains(char::is_numeric) && value.len() >= 16 => {
             Shape::Compound
         }
@@ -223,6 +224,13 @@ pub fn of(value: &str) -> Shape {
         {
             Shape::Name
         }
+        _ if value.matches('|').count() >= 2 && is_wordy(value)
+            || value.starts_with("0x")
+                && hex.len() <= 18
+                && hex.bytes().all(|it| it.is_ascii_hexdigit() || b"UL".contains(&it)) =>
+        {
+            Shape::Harmless
+        }
         _ if value.split(' ').count() >= 4 && value.split(' ').all(is_small_word) => Shape::Hyphened,
         _ if value.contains(' ') || !value.is_ascii() => Shape::Phrase,
         _ if bytes.iter().all(u8::is_ascii_digit) => {
@@ -248,6 +256,13 @@ pub fn of(value: &str) -> Shape {
         _ if has_symbol && has_digit && value.len() >= 6 && is_one_piece && !value.contains('.') => Shape::Numbered,
         _ if is_wordy(value) => of_words(value),
         _ if is_prefixed_id(value) => Shape::Hex,
+        _ if is_tagged_hash(value)
+            && pieces(value).all(|piece| piece.iter().all(u8::is_ascii_hexdigit))
+            && value.len() >= 16
+            && !value.contains("..") =>
+        {
+            Shape::Hex
+        }
         _ if is_tagged_hash(value) => Shape::Compound,
         _ if value.matches('%').count() >= 3 || value.contains('#') && value.contains('/') => Shape::Name,
         _ if value.len() >= 12 && !is_short_parts(value) || value.len() >= 8 && has_digit && has_both_cases => {

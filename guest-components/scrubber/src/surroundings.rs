@@ -73,6 +73,12 @@ impl<'a> Surroundings<'a> {
         let has_account = || self.has_beside(|cue| cue == Cue::Account);
         let is_phrase = value.shape == Shape::Phrase;
         match () {
+            // There the next word is the database, and the password is asked for.
+            _ if value.lead().ends_with("-p ")
+                && self.earlier.clone().any(|it| words.spelling(it).starts_with("mysql")) =>
+            {
+                0
+            }
             _ if is_flagged && has_access() => {
                 6 + i32::from(has_account() || value.is_quoted || !value.lead().ends_with(' '))
             }
@@ -97,12 +103,13 @@ impl<'a> Surroundings<'a> {
             }
             _ if value.is_glued_to_a_name()
                 && self.has_beside(|cue| {
-                    cue == Cue::Password || cue == Cue::Access && value.lead().ends_with(['%', ' '])
+                    cue == Cue::Password || cue <= Cue::Access && value.lead().ends_with(['%', ' '])
                 }) =>
             {
                 7
             }
             _ if self.follows_a_users_name() => 7,
+            _ if value.shape >= Shape::Numbered && value.ends_line() && before(3) == Some(Cue::Account) => 5,
             _ if value.is_glued_to_a_name() && (has_access() || has_account()) => 5,
             _ if value.is_later_argument() && self.is_in_call_for_access() => 7,
             _ if before(2) == Some(Cue::Account)
@@ -165,7 +172,7 @@ impl<'a> Surroundings<'a> {
             && self.distance_to(cued) <= NEAR
             && (words.cue(last) != Cue::Plain || spelling == "type");
         let is_field = ["value", "default"].iter().any(|it| spelling.trim_start_matches('-').eq_ignore_ascii_case(it));
-        let is_pin = words.spelling(cued).eq_ignore_ascii_case("pin");
+        let is_pin = self.earlier.clone().any(|it| words.spelling(it).eq_ignore_ascii_case("pin"));
         let points = match cue {
             Cue::Password if is_said && value.is_quoted && !value.is_in_backticks() && !lead.ends_with(':') => 9,
             _ if is_said && value.shape == Shape::Digits && (is_pin || cue == Cue::Password && value.ends_clause()) => {
@@ -196,7 +203,7 @@ impl<'a> Surroundings<'a> {
             _ if last == Some("for") && value.shape == Shape::Numbered => 0,
             Cue::Password if value.shape == Shape::Hex && !is_keylike => 0,
             Cue::Password if distance <= NEAR => 6 + i32::from(value.is_alone() || distance <= 2),
-            Cue::Token if distance <= NEAR && is_keylike => 6,
+            Cue::Token if distance <= NEAR && is_keylike || distance <= 2 && value.ends_line() => 6,
             Cue::Key | Cue::Access if distance <= NEAR => {
                 4 + i32::from(value.is_quoted && value.shape == Shape::Numbered && distance <= 4)
             }

@@ -248,3 +248,14 @@ fn a_password_that_a_person_made_up_is_masked_by_shape_and_surroundings_together
         assert_eq!(masked(text), text);
     }
 }
+
+#[test]
+fn a_random_value_under_a_secrets_name_is_masked_whatever_it_happens_to_spell() {
+    let mut rng = Rng::with_seed(11);
+    for template in ["API_KEY=@@", "\"token\": \"@@\"", "DB_PASSWORD=@@\n", "password = '@@'"] {
+        for _ in 0..5000 {
+            let value: String = (0..rng.usize(12..40)).map(|_| rng.alphanumeric()).collect();
+            assert_eq!(masked(&template.replace("@@", &value)), template.replace("@@", ""));
+        }
+    }
+}

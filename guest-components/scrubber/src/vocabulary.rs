@@ -36,7 +36,7 @@ const LISTS: [(List, &str); 10] = [
     (
         List::Fillers,
         "value|default|defaultvalue|string|str|secretstr|static|byte|bytes|char|const|as|new|\
-    fill|sendkeys|send|set|equals|b|n|r|u|l|val|content|data|text|td|th|cdata|plain|plaintext|cleartext|by|ascii|0",
+    fill|sendkeys|code|span|strong|reg_sz|make|send|set|equals|b|n|r|u|l|val|content|data|text|td|th|cdata|plain|plaintext|cleartext|by|ascii|0",
     ),
     (
         List::Links,

@@ -102,7 +102,7 @@ impl<'a> Words<'a> {
             || after.starts_with(':') && !after.starts_with(": ") && !after.starts_with(":\n")
             || after.starts_with(" =")
             || after.starts_with(" '");
-        let is_result = word == "PASS" && !after.starts_with([':', '=']) && !opens_line;
+        let is_result = word == "PASS" && !after.starts_with([':', '=']) && !opens_line && !before.ends_with("  ");
         let is_verb = ["pass", "Pass", "community", "Community"].contains(&word)
             && !is_bound
             && !(opens_line && after.starts_with(':'))
@@ -116,6 +116,11 @@ impl<'a> Words<'a> {
                 Cue::Plain
             }
             _ if word.len() == 1 && before.ends_with('"') && after.starts_with("\":") => Cue::Plain,
+            _ if word == "type" && after.starts_with('(') || word == ".type" => Cue::Filler,
+            _ if ["p", "rp", "P"].contains(&word) && before.ends_with(" /") => Cue::Flag,
+            // The program, which is given a user's name.
+            _ if word == "passwd" && after.starts_with(' ') && (opens_line || before.ends_with("sudo ")) => Cue::Plain,
+            _ if word == "PWD" && before.ends_with(['$', '{']) => Cue::Plain,
             _ if word.len() > LONGEST_NAME && word.is_ascii() => Cue::Other,
             _ if !word.is_ascii() => stem,
             // "API key", "seed phrase"
