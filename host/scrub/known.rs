@@ -86,7 +86,11 @@ fn spellings(value: &str) -> Vec<String> {
     // JavaScript leaves these as they are.
     let in_script =
         "!'()*".chars().fold(in_url.clone(), |text, c| text.replace(&format!("%{:X}", c as u8), &c.to_string()));
-    all.extend([in_script, in_url]);
+    let mut pieces = in_url.split('%');
+    let opening = pieces.next().unwrap_or_default().to_owned();
+    let with_small_codes =
+        pieces.fold(opening, |text, piece| format!("{text}%{}{}", piece[..2].to_lowercase(), &piece[2..]));
+    all.extend([in_script, with_small_codes, in_url]);
     for shift in 0..3 {
         // The characters at its edges also depend on what stands beside it.
         let encoded = STANDARD_NO_PAD.encode([&[0; 2][..shift], value.as_bytes()].concat());

@@ -11,6 +11,7 @@ mod mask;
 mod origin;
 pub mod private;
 mod texts;
+mod withholding;
 
 use crate::base::text::printable;
 use crate::catalog::Catalog;
@@ -113,9 +114,9 @@ impl Scrubbers {
         let scanned: Vec<&str> = excerpts.iter().map(Excerpt::to_scan).collect();
         let Some(built_in) = &self.built_in else { return Ok(scanned.iter().map(|_| Vec::new()).collect()) };
         let mut findings = scan(built_in, &scanned)?;
-        for ((found, text), Text { is_secret, .. }) in findings.iter_mut().zip(scanned).zip(texts) {
+        for ((found, text), Text { secrecy, .. }) in findings.iter_mut().zip(scanned).zip(texts) {
             found.extend(known.into_iter().flat_map(|known| known.find(text)));
-            found.extend(is_secret.then(|| origin::values(text)).into_iter().flatten());
+            found.extend(withholding::values(text, *secrecy));
         }
         Ok(findings)
     }

@@ -1,11 +1,7 @@
 //! Text that is secret by where it comes from: a command whose purpose is to print a secret, or a file that holds them.
-//! Its names are kept, and every value is withheld.
 
 use crate::domain::call::{Action, Call, Outcome};
-use crate::domain::component::Finding;
-use crate::shell::{self, Simple};
-
-pub const LABEL: &str = "withheld";
+use crate::shell::{self, Joint, Simple};
 
 const SAMPLES: [&str; 6] = ["example", "sample", "template", "tpl", "dist", "schema"];
 /// As a word of a command, or of a file's name.
@@ -44,7 +40,7 @@ const SHOWING: &str = "get show read access view print reveal decrypt decryption
 const NOT_SHOWING: &str =
     "ls describe status help delete remove rm set put test install versions-list fingerprint public pub";
 
-fn is_in(list: &str, word: &str) -> bool {
+pub fn is_in(list: &str, word: &str) -> bool {
     list.split_ascii_whitespace().any(|entry| entry == word)
 }
 
@@ -62,7 +58,7 @@ pub fn is_env_file(name: &str) -> bool {
 }
 
 fn holds_secrets(path: &str) -> bool {
-    let mut steps = path.rsplit(['/', '\\']);
+    let mut steps = path.rsplit(['/', '\\', ':']);
     let (name, folder) = (steps.next().unwrap_or_default(), steps.next().unwrap_or_default());
     let (stem, extension) = name.trim_start_matches('.').rsplit_once('.').unwrap_or((name, ""));
     let (words, extension) = (words_of(stem), extension.to_lowercase());
@@ -77,7 +73,7 @@ fn holds_secrets(path: &str) -> bool {
         || words.iter().any(|it| is_in("authorized public pub", it));
     let is_secret = is_data && (is_named || ["secrets", ".secrets"].contains(&folder))
         || is_in("key secret secrets token ppk", &extension);
-    is_env_file(name)
+    is_env_file(name) && name != ".envrc"
         || words.ends_with(&["codes".into()]) && words.iter().any(|it| is_in("recovery backup", it))
         || is_in(SECRET_FILES, name)
         || is_secret && !is_system && !SAMPLES.iter().any(|it| name.contains(it))
@@ -109,12 +105,33 @@ fn prints_secret(command: &Simple) -> bool {
         arguments.iter().position(|word| word == "cat").is_some_and(|at| arguments[at..].iter().any(is_file));
     let is_listing =
         has("list") && !has("keys") || is_in("kubectl oc", &program) && !has("yaml json jsonpath template");
-    let is_shown = has(SHOWING) || has("keys") && has("list") || arguments.last().is_some_and(|word| word == "token");
+    let is_shown = has(SHOWING)
+        || has("keys") && has("list")
+        || arguments.last().is_some_and(|word| word == "token" || word.ends_with(":token"));
     let is_about_one = has(SECRETS) || is_in("pass vault secret-tool keyring", &program);
     command.is_any(&PRINTERS)
         || command.is_any(&["git credential"])
+        || command.is_any(&["git show", "git diff", "git blame"]) && arguments.iter().any(is_file)
         || runs_reader
         || is_about_one && is_shown && !is_listing && !has(NOT_SHOWING) && !is_in(OTHERS, &program)
+}
+
+/// A secret that goes into a file, a variable or a program that consumes it is not in the output.
+fn secrecy_of(line: &str) -> Secrecy {
+    let commands = shell::read(line);
+    let is_shown = |(at, command): (usize, &Simple)| {
+        let is_captured = line.contains(&format!("$({}", command.typed)) && !line.contains("echo ");
+        let next = commands.get(at + 1).filter(|_| command.after == Joint::Pipe);
+        let is_consumed = next.is_some_and(|next| !is_in(READERS, next.program()) && !is_in("tr tee", next.program()));
+        command.writes.is_empty() && !is_captured && !is_consumed && prints_secret(command)
+    };
+    let starts_pipeline = |command: &&Simple| command.before != Joint::Pipe && !is_in("cd export", command.program());
+    let shown = commands.iter().enumerate().filter(|&entry| is_shown(entry)).count();
+    match shown {
+        0 => Secrecy::None,
+        _ if commands.iter().filter(starts_pipeline).count() > shown => Secrecy::Partly,
+        _ => Secrecy::Wholly,
+    }
 }
 
 /// Most commands have none of these, and are spared the parsing.
@@ -126,109 +143,33 @@ fn may_print_secret(line: &str) -> bool {
     is_marked || PRINTERS.iter().copied().chain(SECRET_FILES.split(' ')).any(|it| lower.contains(it))
 }
 
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Secrecy {
+    #[default]
+    None,
+    /// Other commands wrote to the same output.
+    Partly,
+    Wholly,
+}
+
 /// Which parts of a call are secret by their origin.
 #[derive(Clone, Copy, Default)]
 pub struct Origin {
-    pub output: bool,
+    pub output: Secrecy,
     /// Both sides of an edit.
-    pub edit: bool,
+    pub edit: Secrecy,
 }
 
 impl Origin {
     pub fn of(call: &Call) -> Self {
-        // What a command that failed says is why it failed.
-        let has_worked = !matches!(call.outcome, Outcome::Error | Outcome::Refused);
-        let is_shown = |command: &Simple| command.writes.is_empty() && prints_secret(command);
-        match call.action {
-            Action::Ran { command } => Origin {
-                output: has_worked && may_print_secret(command) && shell::read(command).iter().any(is_shown),
-                edit: false,
-            },
-            Action::Edited { .. } => Origin { output: false, edit: holds_secrets(call.path) },
-            _ => Origin { output: has_worked && holds_secrets(call.path), edit: false },
-        }
+        let of_file = if holds_secrets(call.path) { Secrecy::Wholly } else { Secrecy::None };
+        let output = match call.action {
+            Action::Edited { .. } => return Origin { output: Secrecy::None, edit: of_file },
+            Action::Ran { command } if may_print_secret(command) => secrecy_of(command),
+            _ => of_file,
+        };
+        // What a call that failed says is why it failed, though an earlier command in it may have worked.
+        let has_failed = matches!(call.outcome, Outcome::Error | Outcome::Refused) && output == Secrecy::Wholly;
+        Origin { output: if has_failed { Secrecy::None } else { output }, edit: Secrecy::None }
     }
-}
-
-/// Without what grep, `cat -n` or a list puts before it.
-fn without_margin(line: &str) -> &str {
-    let line = line.trim();
-    let numbered = line.trim_start_matches(|c: char| c.is_ascii_digit());
-    let rest =
-        numbered.strip_prefix(['→', '\t']).or(numbered.strip_prefix(") ")).filter(|_| numbered.len() < line.len());
-    rest.unwrap_or(line).trim().trim_start_matches("- ").trim_start_matches("export ")
-}
-
-fn values_in(line: &str, is_only_line: bool) -> Vec<&str> {
-    let is_name = |name: &str| name.len() <= 60 && name.chars().all(|c| c.is_alphanumeric() || "_-./\"' #".contains(c));
-    // A name has no digits among its letters, and base64 ends in `=`.
-    let named = line.split_once(['=', ':']).filter(|(name, value)| {
-        let is_made_up = name.contains(char::is_numeric)
-            && name.contains(char::is_lowercase)
-            && !value.starts_with(' ')
-            && !value.is_empty();
-        let is_one_value = is_only_line
-            && !line.contains(' ')
-            && name.contains(char::is_lowercase)
-            && name.contains(char::is_uppercase);
-        is_name(name)
-            && !is_made_up
-            && !is_one_value
-            && !(line.ends_with('=') && value.len() <= 1 && name.contains(char::is_lowercase))
-    });
-    let words: Vec<&str> = line.split_whitespace().collect();
-    let is_plain = |word: &&str| word.chars().skip(1).all(|c| c.is_lowercase() || ".,:".contains(c));
-    match named {
-        // A pipe may have hidden the exit status.
-        _ if words.len() > 2
-            && words.iter().any(|word| is_in("no not No denied error: Error: failed", word))
-            && !line.contains('=') =>
-        {
-            Vec::new()
-        }
-        _ if line.starts_with("[… ")
-            || line.starts_with('[') && line.ends_with(']') && !line.contains('"') && !is_only_line =>
-        {
-            Vec::new()
-        }
-        _ if line.starts_with(['{', '[']) && line.contains("\":") => strings_in(line),
-        Some((_, value)) => vec![value],
-        None if line.starts_with("# ") => Vec::new(),
-        None if line.contains("password ") => words.into_iter().skip(1).step_by(2).collect(),
-        None if words.len() == 1 || is_only_line => vec![line],
-        None if words.len() == 2 || line.contains("  ") || line.contains('\t') => words[1..].to_vec(),
-        None => words.into_iter().filter(|word| !is_plain(word)).collect(),
-    }
-}
-
-/// The strings of a line of JSON that are not keys.
-fn strings_in(line: &str) -> Vec<&str> {
-    let pieces: Vec<&str> = line.split('"').collect();
-    let pairs =
-        pieces[1..].chunks(2).filter(|pair| pair.get(1).is_none_or(|after| !after.trim_start().starts_with(':')));
-    pairs.map(|pair| pair[0]).collect()
-}
-
-/// A switch, a small number or a reference is nobody's secret, and says what the file is about.
-fn could_be_secret(value: &str) -> bool {
-    let amount = value.trim_end_matches(['m', 's', 'h', 'd']);
-    let is_small_number = amount.len() <= 5 && amount.chars().all(|c| c.is_ascii_digit() || c == '.');
-    let is_path = ["/", "./", "~/"].iter().any(|it| value.starts_with(it)) && !value.contains(char::is_uppercase);
-    let is_reference = is_path || ["${", "{{", "op://"].iter().any(|it| value.starts_with(it));
-    value.len() >= 4
-        && value.contains(char::is_alphanumeric)
-        && !is_small_number
-        && !is_reference
-        && !is_in("true false null none", &value.to_lowercase())
-}
-
-pub fn values(text: &str) -> impl Iterator<Item = Finding> {
-    let is_only_line = !text.trim().contains('\n');
-    let all = text.lines().flat_map(move |line| values_in(without_margin(line), is_only_line));
-    let bare =
-        all.map(|value| value.trim().trim_end_matches(',').trim_matches(['"', '\''])).filter(|it| could_be_secret(it));
-    bare.map(move |value| {
-        let start = value.as_ptr() as usize - text.as_ptr() as usize;
-        Finding { range: start..start + value.len(), label: LABEL.into() }
-    })
 }

@@ -1,6 +1,6 @@
 //! Which parts of a value are text, and how many bytes of each are kept.
 
-use super::origin::Origin;
+use super::origin::{Origin, Secrecy};
 use crate::domain::call::{Action, Call};
 use crate::domain::content::{Content, Key, Source};
 use crate::domain::lesson::Clue;
@@ -17,13 +17,13 @@ pub struct Text<'a> {
     pub text: &'a mut String,
     /// In bytes.
     pub limit: usize,
-    /// Where it comes from says that it holds secrets.
-    pub is_secret: bool,
+    /// By where it comes from.
+    pub secrecy: Secrecy,
 }
 
 impl<'a> Text<'a> {
     fn derived(text: &'a mut String) -> Self {
-        Text { text, limit: DERIVED, is_secret: false }
+        Text { text, limit: DERIVED, secrecy: Secrecy::None }
     }
 }
 
@@ -39,16 +39,17 @@ impl Texts for Content {
             Some(_) => TOOL_FIELD,
         };
         let origin = Call::of(self).as_ref().map(Origin::of).unwrap_or_default();
-        if origin.edit && self.has(Key::Lines) {
+        if origin.edit != Secrecy::None && self.has(Key::Lines) {
             // Hashes of its lines would let someone test a guess.
             self.set(Key::Lines, Change::unknown());
         }
         let (text, fields) = self.fields_mut();
         let written = fields.filter(|&(key, _)| Source::of(key) != Source::Computed).map(|(key, text)| match key {
-            Some(Key::Archive) => Text { text, limit: usize::MAX, is_secret: origin.output },
-            _ => Text { text, limit: TOOL_FIELD, is_secret: origin.edit && matches!(key, Some(Key::Old | Key::New)) },
+            Some(Key::Archive) => Text { text, limit: usize::MAX, secrecy: origin.output },
+            Some(Key::Old | Key::New) => Text { text, limit: TOOL_FIELD, secrecy: origin.edit },
+            _ => Text { text, limit: TOOL_FIELD, secrecy: Secrecy::None },
         });
-        written.chain([Text { text, limit, is_secret: origin.output }]).collect()
+        written.chain([Text { text, limit, secrecy: origin.output }]).collect()
     }
 }
 

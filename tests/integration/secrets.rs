@@ -77,6 +77,8 @@ fn a_telling_origin_keeps_its_names_and_loses_every_value() {
         ("sudo cat ~/.netrc", "machine example.com login ann password @@\n"),
         ("aws secretsmanager get-secret-value --secret-id a", "{\"kept_colour\": \"@@\"}"),
         ("printenv MAIL_KEY", "@@"),
+        ("git diff HEAD:.env", "+A=@@\n-A=@@"),
+        ("cat .env && npm test", "A=@@\nTests: 12 kept, 12 total"),
     ];
     for (command, output) in printing {
         session.bash(command, &output.replace("@@", "zebrafish"));
@@ -87,16 +89,23 @@ fn a_telling_origin_keeps_its_names_and_loses_every_value() {
         Ok("kept_region=zebrafish\nkept_port=8080"),
     );
     session.tool("Write", json!({ "file_path": env.project.join(".env"), "content": "kept_mode=zebrafish" }), Ok(""));
-    for command in
-        ["kubectl get secrets", "gh secret list", "cat .env.example", "grep -rn secret src", "cat src/secrets.py"]
-    {
+    for command in [
+        "kubectl get secrets",
+        "gh secret list",
+        "cat .env.example",
+        "grep -rn secret src",
+        "cat src/secrets.py",
+        "deploy --as $(gh auth token)",
+    ] {
         session.bash(command, &format!("kept output of {command}"));
         assert!(env.has_on_disk(&format!("kept output of {command}")), "{command}");
     }
     session.failing("terraform output -raw nothing", "Error: kept cause");
     env.import();
     assert!(!env.has_on_disk("zebrafish"));
-    for name in ["kept_upstream", "kept_colour", "kept_region", "kept_port=8080", "kept_mode", "kept cause"] {
+    for name in
+        ["kept_upstream", "kept_colour", "kept_region", "kept_port=8080", "kept_mode", "kept cause", "Tests: 12 kept"]
+    {
         assert!(env.has_on_disk(name), "{name}");
     }
     assert_eq!(env.json(&["scan"])["events"], 0);

@@ -58,6 +58,7 @@ pub fn points(words: &Words, label: usize, own: usize, value: &Candidate) -> i32
     let is_in_quotes = value.is_quoted && !value.is_in_backticks();
     // The less it could be an expression, the more.
     let written_out = match tie {
+        Tie::Listed if is_variable => 1,
         Tie::Listed => -1,
         Tie::Assigned if is_in_quotes || is_variable && gap == "=" => 2,
         Tie::Assigned => i32::from(
@@ -66,10 +67,16 @@ pub fn points(words: &Words, label: usize, own: usize, value: &Candidate) -> i32
         ),
         Tie::Given => i32::from(is_in_quotes || name.contains('_') && value.ends_line()),
     };
-    let speaks_of_secrets = || stems::strongest(text.to_lowercase().as_bytes()) <= Cue::Token;
+    let speaks_of_secrets = || {
+        stems::strongest(text.to_lowercase().as_bytes()) <= Cue::Token
+            || text.contains("Pass") && value.shape.is_plain()
+    };
     let is_label = value.shape.is_plain()
         && !(is_variable && gap == "=")
-        && (value.shape == Shape::Phrase || text.starts_with(char::is_uppercase) || !is_in_quotes)
+        && (value.shape == Shape::Phrase
+            || text.starts_with(char::is_uppercase)
+            || !is_in_quotes
+            || text.contains(['_', '#']) && is_variable)
         && speaks_of_secrets();
     let is_sentence = value.shape == Shape::Phrase && !text.starts_with(|c: char| c.is_ascii_lowercase());
     let is_long = text.len() >= 12;
@@ -77,6 +84,7 @@ pub fn points(words: &Words, label: usize, own: usize, value: &Candidate) -> i32
         _ if is_label || is_sentence => 0,
         Cue::Password => 8 + written_out,
         Cue::Token | Cue::Key if value.shape == Shape::Phrase => 0,
+        Cue::Token | Cue::Key if value.shape.is_plain() && text.matches(['.', '+']).count() >= 2 => 0,
         Cue::Token if tie == Tie::Assigned && written_out == 2 && is_long && !text.contains(['_', '-', '.']) => 10,
         Cue::Token if value.shape.is_plain() => {
             written_out
@@ -91,7 +99,8 @@ pub fn points(words: &Words, label: usize, own: usize, value: &Candidate) -> i32
         Cue::Key | Cue::Access
             if name.to_ascii_lowercase().ends_with("auth")
                 && !value.is_compound()
-                && (value.shape > Shape::Compound || value.shape == Shape::Compound && gap == "=") =>
+                && (value.shape > Shape::Compound
+                    || value.shape == Shape::Compound && (gap == "=" || is_in_quotes && tie == Tie::Given)) =>
         {
             7
         }

@@ -28,7 +28,7 @@ fn in_lower_case(text: &str) -> Vec<u8> {
 
 /// An option such as `-p`, or the `@` of a login.
 fn has_short_cue(line: &[u8]) -> bool {
-    let is_option = |three: &[u8]| three[..2] == *b" -" && b"pwakxun".contains(&three[2]);
+    let is_option = |three: &[u8]| three[..2] == *b" -" && b"pwakxuns".contains(&three[2]);
     line.contains(&b'-') && line.windows(3).any(is_option) || line.contains(&b'@') && line.contains(&b':')
 }
 

@@ -113,7 +113,7 @@ fn is_prefixed_id(value: &str) -> bool {
 /// `linux-build-3fa2…`, `24d5133..f4be01c`: nothing but words, small numbers and hashes.
 fn is_tagged_hash(value: &str) -> bool {
     let is_tame = |part: &str| part.len() <= 3 || part.bytes().all(|byte| byte.is_ascii_hexdigit()) || is_wordy(part);
-    value.contains(['-', '.', '/']) && value.split(['-', '.', '/', '_']).all(is_tame)
+    value.contains(['-', '.', '/', '+']) && value.split(['-', '.', '/', '_', '+']).all(is_tame)
 }
 
 /// Letters of both cases, digits and symbols, in no order.
@@ -172,8 +172,11 @@ fn of_words(value: &str) -> Shape {
     let (number, is_alphabetic) = (&value[stem.len()..], stem.bytes().all(|byte| byte.is_ascii_alphabetic()));
     let inner_capitals = stem.bytes().skip(1).filter(u8::is_ascii_uppercase).count();
     let hyphened: Vec<&str> = value.split('-').collect();
-    let is_technical =
-        |pair: &[&[u8]]| pair[0].len() <= 5 && TECHNICAL_NUMBERS.iter().any(|it| it.as_bytes() == pair[1]);
+    let is_technical = |pair: &[&[u8]]| {
+        pair[0].len() <= 5
+            && (pair[1] != b"16" || pair[0].len() <= 4)
+            && TECHNICAL_NUMBERS.iter().any(|it| it.as_bytes() == pair[1])
+    };
     let is_own_number = |pair: &[&[u8]]| pair[1][0].is_ascii_digit() && pair[1].len() >= 2 && !is_technical(pair);
     let has_own_number = pieces(value).collect::<Vec<_>>().windows(2).any(is_own_number);
     let is_joined = !value.contains(['-', '_', '.', '+'])
@@ -286,6 +289,5 @@ fn is_short_parts(value: &str) -> bool {
         |part: &str| part.len() <= 4 && !part.bytes().skip(1).any(|it| it.is_ascii_uppercase()) || is_wordy(part);
     let parts = || value.split(|c: char| !c.is_ascii_alphanumeric()).filter(|part| !part.is_empty());
     let are_groups = parts().count() >= 4 && parts().all(|part| Some(part.len()) == parts().next().map(str::len));
-    !are_groups
-        && parts().all(|part| is_tame(part) || part.bytes().all(|it| it.is_ascii_uppercase()) && part.len() <= 6)
+    !are_groups && parts().all(|part| is_tame(part) || !part.contains(char::is_lowercase) && part.len() <= 6)
 }

@@ -109,6 +109,20 @@ impl<'a> Surroundings<'a> {
                 7
             }
             _ if self.follows_a_users_name() => 7,
+            _ if value.is_later_argument()
+                && value.shape >= Shape::Numbered
+                && value.shape != Shape::Random
+                && has_access() =>
+            {
+                5
+            }
+            _ if value.lead().ends_with("<<< ") => {
+                if has_access() {
+                    7
+                } else {
+                    4
+                }
+            }
             _ if value.shape >= Shape::Numbered && value.ends_line() && before(3) == Some(Cue::Account) => 5,
             _ if value.is_glued_to_a_name() && (has_access() || has_account()) => 5,
             _ if value.is_later_argument() && self.is_in_call_for_access() => 7,
@@ -129,7 +143,7 @@ impl<'a> Surroundings<'a> {
         let Some(verb) = self.own.checked_sub(2).filter(|&it| self.lines_up_to(it) == 0) else { return false };
         let gap = &self.words.text[self.words.all[verb].range.end..self.value.range.start];
         let is_short = self.earlier.clone().filter(|&it| self.lines_up_to(it) == 0).count() <= 3;
-        let is_marked = self.value.is_quoted || self.value.shape >= Shape::Numbered || self.value.ends_line();
+        let is_marked = self.value.is_quoted || self.value.shape >= Shape::Hyphened || self.value.ends_line();
         self.words.spelling(verb).ends_with("user")
             && is_short
             && is_marked
@@ -201,6 +215,7 @@ impl<'a> Surroundings<'a> {
             value.shape == Shape::Hex && !value.opens_line() || value.shape > Shape::Numbered || value.is_alone();
         let worth = |cue: Cue, distance: usize| match cue {
             _ if last == Some("for") && value.shape == Shape::Numbered => 0,
+            _ if value.shape.is_plain() && words.hint(self.own) <= Cue::Token => 0,
             Cue::Password if value.shape == Shape::Hex && !is_keylike => 0,
             Cue::Password if distance <= NEAR => 6 + i32::from(value.is_alone() || distance <= 2),
             Cue::Token if distance <= NEAR && is_keylike || distance <= 2 && value.ends_line() => 6,

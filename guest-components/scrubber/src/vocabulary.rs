@@ -31,7 +31,7 @@ const LISTS: [(List, &str); 10] = [
     uri|endpoint|host|port|type|kind|count|length|len|size|ttl|timeout|expiry|expires|fingerprint|thumbprint|etag|nonce|trace|\
     ref|arn|label|field|header|prefix|pattern|regex|re|policy|method|mode|format|algorithm|alg|encryption|encoder|error|message|\
     hint|prompt|placeholder|branch|tag|image|model|address|integrity|kid|issuer|audience|scope|class|at|env|var|database|\
-    namespace|region|bucket|cursor|test|tests|sha1|sha256|sha512|md5|build|job|ticket|issue|container|pod|serial|order|oid|session|h1|rsa|ed25519|request|span|correlation|transaction|tx|since|until",
+    namespace|region|bucket|cursor|test|tests|sha1|sha256|sha512|md5|build|job|ticket|issue|container|pod|serial|order|traceparent|oid|session|h1|rsa|ed25519|request|span|correlation|transaction|tx|since|until",
     ),
     (
         List::Fillers,
@@ -40,7 +40,7 @@ const LISTS: [(List, &str); 10] = [
     ),
     (
         List::Links,
-        "is|was|to|be|use|try|type|ist|lautet|est|es|sont|era|e|er|on|jest|je|este|adalah|ialah|yaitu|ay|ni|now",
+        "is|s|was|to|be|use|try|type|ist|lautet|est|es|sont|era|e|er|on|jest|je|este|adalah|ialah|yaitu|ay|ni|now",
     ),
     (
         List::OfTokens,

@@ -103,11 +103,8 @@ impl<'a> Words<'a> {
             || after.starts_with(" =")
             || after.starts_with(" '");
         let is_result = word == "PASS" && !after.starts_with([':', '=']) && !opens_line && !before.ends_with("  ");
-        let is_verb = ["pass", "Pass", "community", "Community"].contains(&word)
-            && !is_bound
-            && !(opens_line && after.starts_with(':'))
-            && !follows(&[List::Accounts, List::OfTokens])
-            || is_result;
+        let is_noun = is_bound || opens_line && after.starts_with(':') || follows(&[List::Accounts, List::OfTokens]);
+        let is_verb = ["pass", "Pass", "community", "Community"].contains(&word) && !is_noun || is_result;
         match () {
             _ if before.ends_with("</") || word == "key" && before.ends_with('<') => Cue::Filler,
             _ if before.ends_with("[redacted:")
@@ -115,6 +112,8 @@ impl<'a> Words<'a> {
             {
                 Cue::Plain
             }
+            _ if word == "type" && after.starts_with(' ') && !after.starts_with(" =") && !opens_line => Cue::Other,
+            _ if word == "v" && before.ends_with('?') => Cue::Plain,
             _ if word.len() == 1 && before.ends_with('"') && after.starts_with("\":") => Cue::Plain,
             _ if word == "type" && after.starts_with('(') || word == ".type" => Cue::Filler,
             _ if ["p", "rp", "P"].contains(&word) && before.ends_with(" /") => Cue::Flag,
