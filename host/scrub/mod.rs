@@ -149,7 +149,10 @@ fn spread(mut excerpts: &[Excerpt], mut findings: &mut [Vec<Finding>], sizes: &[
         for (text, Finding { range, label }) in
             texts.iter().zip(&*found).flat_map(|(it, all)| all.iter().map(move |one| (it, one)))
         {
-            let value = text.to_scan().get(range.clone()).filter(|value| !known::is_ordinary(value));
+            let value = text
+                .to_scan()
+                .get(range.clone())
+                .filter(|value| !known::is_ordinary(value) && label != withholding::LABEL);
             masked.extend(value.map(|value| (value, label.as_str())));
         }
         let Some(finder) = Finder::of(masked.into_iter().collect())? else { continue };

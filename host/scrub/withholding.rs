@@ -3,6 +3,8 @@
 use super::origin::{Secrecy, is_in};
 use crate::domain::component::Finding;
 
+pub const LABEL: &str = "withheld";
+
 /// Without what grep, `cat -n` or a list puts before it.
 fn without_margin(line: &str) -> &str {
     let line = line.trim();
@@ -90,6 +92,6 @@ pub fn values(text: &str, secrecy: Secrecy) -> impl Iterator<Item = Finding> {
         all.map(|value| value.trim().trim_end_matches(',').trim_matches(['"', '\''])).filter(|it| could_be_secret(it));
     bare.map(move |value| {
         let start = value.as_ptr() as usize - text.as_ptr() as usize;
-        Finding { range: start..start + value.len(), label: "withheld".into() }
+        Finding { range: start..start + value.len(), label: LABEL.into() }
     })
 }

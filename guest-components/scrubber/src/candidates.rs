@@ -92,10 +92,18 @@ fn is_code(text: &str, range: &Range<usize>) -> bool {
     let is_path = name.len() == value.len() && (name.contains('.') || name.contains("::") || name.contains("->"));
     let are_fields = || name.split(['.', ':', '>']).all(is_field);
     let is_variables = matches!(text.as_bytes()[..range.start], [.., b'A'..=b'Z', b'=']);
-    (is_called || is_path && !is_variables) && are_fields() && !(name.len() <= 8 && shape::is_noise(value))
+    (is_called || is_path && !is_variables)
+        && (are_fields() || is_called && name.contains('.'))
+        && !(name.len() <= 8 && shape::is_noise(value))
 }
 
 fn is_host(text: &str) -> bool {
+    let is_version = text.trim_start_matches('v').starts_with(|c: char| c.is_ascii_digit())
+        && (text.starts_with('v') || text.matches('.').count() != 3);
+    !is_version && is_named_host(text)
+}
+
+fn is_named_host(text: &str) -> bool {
     text.contains(['.', '(', '/', ':'])
         || text.len() >= 2 && text.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'-')
 }
@@ -198,7 +206,8 @@ impl Candidate<'_> {
             .lead()
             .strip_suffix([':', '/'])
             .map(|lead| lead.trim_end_matches(|c: char| c.is_ascii() && dotted(c as u8)));
-        self.rest().starts_with(b"@") && user.is_some_and(|before| !before.ends_with('/') && !self.text().contains('/'))
+        self.rest().starts_with(b"@")
+            && user.is_some_and(|before| !before.ends_with(['/', '@']) && !self.text().contains('/'))
     }
 
     /// As in `user:password` and `user / password`.

@@ -21,7 +21,8 @@ enum Tie {
 fn tie(words: &Words, label: usize, own: usize, value: &Candidate) -> Option<Tie> {
     let (name, range) = (words.spelling(label), &words.all[label].range);
     let gap = words.text.get(range.end..value.range.start).filter(|gap| gap.len() <= LONGEST_GAP)?;
-    if gap.contains([';', '}']) || gap.contains("::") {
+    let is_ternary = gap.contains(" : ") && words.text[..range.start].trim_end_matches(['"', '\'']).ends_with("? ");
+    if is_ternary || gap.contains([';', '}']) || gap.contains(" | ") && value.is_quoted || gap.contains("::") {
         return None;
     }
     let is_assigned = gap.contains(['=', ':', '>', '：']);
@@ -58,7 +59,7 @@ pub fn points(words: &Words, label: usize, own: usize, value: &Candidate) -> i32
     let is_in_quotes = value.is_quoted && !value.is_in_backticks();
     // The less it could be an expression, the more.
     let written_out = match tie {
-        Tie::Listed if is_variable => 1,
+        Tie::Listed if is_variable && words.cue(label) == Cue::Token && !gap.starts_with('"') => 1,
         Tie::Listed => -1,
         Tie::Assigned if is_in_quotes || is_variable && gap == "=" => 2,
         Tie::Assigned => i32::from(
@@ -74,6 +75,7 @@ pub fn points(words: &Words, label: usize, own: usize, value: &Candidate) -> i32
     let is_label = value.shape.is_plain()
         && !(is_variable && gap == "=")
         && (value.shape == Shape::Phrase
+            || tie == Tie::Listed
             || text.starts_with(char::is_uppercase)
             || !is_in_quotes
             || text.contains(['_', '#']) && is_variable)
@@ -83,7 +85,7 @@ pub fn points(words: &Words, label: usize, own: usize, value: &Candidate) -> i32
     match cue {
         _ if is_label || is_sentence => 0,
         Cue::Password => 8 + written_out,
-        Cue::Token | Cue::Key if value.shape == Shape::Phrase => 0,
+        Cue::Token | Cue::Key if value.shape == Shape::Phrase || tie == Tie::Given && value.is_compound() => 0,
         Cue::Token | Cue::Key if value.shape.is_plain() && text.matches(['.', '+']).count() >= 2 => 0,
         Cue::Token if tie == Tie::Assigned && written_out == 2 && is_long && !text.contains(['_', '-', '.']) => 10,
         Cue::Token if value.shape.is_plain() => {

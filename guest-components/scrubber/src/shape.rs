@@ -258,6 +258,9 @@ pub fn of(value: &str) -> Shape {
         }
         _ if has_symbol && has_digit && value.len() >= 6 && is_one_piece && !value.contains('.') => Shape::Numbered,
         _ if is_wordy(value) => of_words(value),
+        _ if !has_digit && bytes.iter().filter(|it| it.is_ascii_uppercase()).count() * 4 < value.len() => {
+            if value.contains(['.', '_', '/']) { Shape::Name } else { Shape::Compound }
+        }
         _ if is_prefixed_id(value) => Shape::Hex,
         _ if is_tagged_hash(value)
             && pieces(value).all(|piece| piece.iter().all(u8::is_ascii_hexdigit))

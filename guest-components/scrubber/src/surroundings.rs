@@ -38,6 +38,15 @@ impl<'a> Surroundings<'a> {
         let label = self.earlier.clone().rfind(|&index| self.words.cue(index) != Cue::Filler);
         let named = label
             .map_or((0, Cue::Other), |it| (naming::points(self.words, it, self.own, self.value), self.words.cue(it)));
+        // Such as the name of an option or a variable, or what follows a folder.
+        let speaks_of_secrets = self.value.shape.is_plain() && self.words.hint(self.own) <= Cue::Access;
+        if speaks_of_secrets && !self.value.is_a_name()
+            || self.value.lead().ends_with('/')
+                && self.value.text().contains(['/', '@'])
+                && !self.value.is_before_host()
+        {
+            return named;
+        }
         if named.0 < 0 || self.value.is_a_name() {
             return (named.0.min(0), named.1);
         }
@@ -125,7 +134,12 @@ impl<'a> Surroundings<'a> {
             }
             _ if value.shape >= Shape::Numbered && value.ends_line() && before(3) == Some(Cue::Account) => 5,
             _ if value.is_glued_to_a_name() && (has_access() || has_account()) => 5,
-            _ if value.is_later_argument() && self.is_in_call_for_access() => 7,
+            _ if value.is_later_argument()
+                && (value.range.len() >= 8 || !value.shape.is_plain())
+                && self.is_in_call_for_access() =>
+            {
+                7
+            }
             _ if before(2) == Some(Cue::Account)
                 && value.shape != Shape::Hex
                 && value.lead().ends_with(' ')
@@ -215,7 +229,7 @@ impl<'a> Surroundings<'a> {
             value.shape == Shape::Hex && !value.opens_line() || value.shape > Shape::Numbered || value.is_alone();
         let worth = |cue: Cue, distance: usize| match cue {
             _ if last == Some("for") && value.shape == Shape::Numbered => 0,
-            _ if value.shape.is_plain() && words.hint(self.own) <= Cue::Token => 0,
+
             Cue::Password if value.shape == Shape::Hex && !is_keylike => 0,
             Cue::Password if distance <= NEAR => 6 + i32::from(value.is_alone() || distance <= 2),
             Cue::Token if distance <= NEAR && is_keylike || distance <= 2 && value.ends_line() => 6,

@@ -100,8 +100,7 @@ impl<'a> Words<'a> {
             .is_none_or(|byte| b"\n{,(".contains(&byte));
         let is_bound = after.starts_with(['=', '"', '\'', '<', '>', '\\'])
             || after.starts_with(':') && !after.starts_with(": ") && !after.starts_with(":\n")
-            || after.starts_with(" =")
-            || after.starts_with(" '");
+            || after.starts_with(" =");
         let is_result = word == "PASS" && !after.starts_with([':', '=']) && !opens_line && !before.ends_with("  ");
         let is_noun = is_bound || opens_line && after.starts_with(':') || follows(&[List::Accounts, List::OfTokens]);
         let is_verb = ["pass", "Pass", "community", "Community"].contains(&word) && !is_noun || is_result;
@@ -129,6 +128,7 @@ impl<'a> Words<'a> {
                         cues::of_name(&format!("{last}_{word}"))
                     }
                     (Cue::Password, _) if is_verb => Cue::Other,
+                    (Cue::Token, _) if after.starts_with(" count") => Cue::Other,
                     (Cue::Other, _) if !Entry::of(word).is_in(List::LookAlikes) && !word.contains(['_', '-']) => stem,
                     (Cue::Other, _) if word.ends_with("SecureString") => Cue::Password,
                     (cue, _) => cue,
