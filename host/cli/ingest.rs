@@ -77,7 +77,7 @@ pub fn rewrite(scope: &Scope) -> Result<()> {
     process(scope)?;
     if let Some(setback) = upgrade::last_setback(&scope.home) {
         let left = upgrade::estimate(&store, project)?.0.len();
-        bail!("work is left in {left} of {}. {setback}", count(sessions.len(), "session"));
+        return say(format!("Work is left in {left} of {}. {setback}", count(sessions.len(), "session")));
     }
     match store.upkeep().chores(crate::store::Chores::FOR_MODEL)?.len() {
         0 => say("Done."),

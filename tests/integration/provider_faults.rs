@@ -71,7 +71,7 @@ fn a_session_that_is_refused_is_set_aside_and_the_others_go_on() {
         let refused = || web.requests.lock().unwrap().iter().filter(|request| is_flagged(request)).count();
         env.status();
         assert_eq!(refused(), 1);
-        assert_has(&env.error(&["rewrite", "--yes"]), &["1 of 1 session", "set aside"]);
+        assert_has(&env.run(&["rewrite", "--yes"]), &["1 of 1 session", "set aside"]);
         assert!(refused() > 1);
     }
 }

@@ -114,8 +114,8 @@ fn no_failure_loses_anything_and_retries_are_few() {
         );
         assert!(!env.start().to_string().contains(&key));
         if ["prose", "429 for long"].contains(&failure) {
-            let rewritten = env.command(&["rewrite", "--yes"]).output().unwrap();
-            assert_eq!((web.targets().len() > requests, rewritten.status.success()), (true, failure != "prose"));
+            let has_setback = env.run(&["rewrite", "--yes"]).contains("Work is left");
+            assert_eq!((web.targets().len() > requests, has_setback), (true, failure == "prose"));
         }
         if failure == "bad key" {
             env.set("llm.base_url", &Web::serve(move |request| answer(provider, request, Some(&written()))).url);
