@@ -86,14 +86,14 @@ fn is_field(name: &str) -> bool {
 
 /// An unquoted value that reads as an expression: a call, an index, a field.
 fn is_code(text: &str, range: &Range<usize>) -> bool {
-    let value = text[range.clone()].trim_start_matches(['&', '*', '!', '$', '@']);
+    let value = text[range.clone()].trim_start_matches(['&', '*', '!', '$', '@', '.']);
     let name = value.split(|c: char| !c.is_ascii_alphanumeric() && !"_.:->?".contains(c)).next().unwrap_or_default();
     let is_called = matches!(text.as_bytes().get(range.end - value.len() + name.len()), Some(b'(' | b'[' | b'{'));
     let is_path = name.len() == value.len() && (name.contains('.') || name.contains("::") || name.contains("->"));
     let are_fields = || name.split(['.', ':', '>']).all(is_field);
     let is_variables = matches!(text.as_bytes()[..range.start], [.., b'A'..=b'Z', b'=']);
     (is_called || is_path && !is_variables)
-        && (are_fields() || is_called && name.contains('.'))
+        && (are_fields() || is_called && (name.contains('.') || name.len() > 12 && !shape::is_noise(name)))
         && !(name.len() <= 8 && shape::is_noise(value))
 }
 

@@ -140,10 +140,15 @@ fn is_location(value: &str) -> bool {
         value.split('/').filter(|step| step.len() >= 3 && is_wordy(step)).count() * 2 > value.matches('/').count();
     let has_random_step = value.split('/').any(|step| step.len() >= 16 && is_noise(step));
     let is_folder = |step: &str| step.len() >= 3 && step.bytes().skip(1).all(|byte| byte.is_ascii_lowercase());
+    // `example.org/tools/lint@v2`, `actions/checkout@3fa2…`
+    let is_package = value.split_once('/').is_some_and(|(owner, rest)| {
+        owner.split(['.', '-']).all(is_folder) && (owner.contains('.') || rest.contains('@'))
+    });
     let is_machine =
         value.split_once('@').is_some_and(|(user, host)| is_folder(user) && host.matches('.').count() == 3);
     value.contains("://")
         || is_machine
+        || is_package
         || value.starts_with('/')
             && (value[1..].split('/').take(2).all(is_folder) || !value.contains(char::is_uppercase))
         || value.starts_with("0x") && value.len() == 42

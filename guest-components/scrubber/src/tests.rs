@@ -243,6 +243,8 @@ fn a_password_that_a_person_made_up_is_masked_by_shape_and_surroundings_together
         "private_key: Uint8Array",
         "password: Uint8Array",
         "mkdir -p build2024",
+        "// tests pass nil\nmaybeResetAuthOn401(ctx)",
+        "example.org/ssh_config v1.6.0\nexample.org/pjbgf/sha1cd v0.6.0",
         "token: [redacted:secret] v2",
     ] {
         assert_eq!(masked(text), text);
