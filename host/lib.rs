@@ -1,6 +1,6 @@
 //! Daybook: project memory for coding agents.
 //!
-//! The library exists for the `daybook` binary and has no stable API. `docs/architecture.md`
+//! The library exists for the `daybook` and `daybook-server` binaries and has no stable API. `docs/architecture.md`
 //! has the code map, in whose order alone these modules import each other.
 
 mod agent;
@@ -26,6 +26,8 @@ mod scrub;
 mod search;
 mod semantic;
 mod serve;
+#[cfg(feature = "server")]
+mod server;
 mod settings;
 mod setup;
 mod shell;
@@ -75,4 +77,10 @@ pub fn run() -> ExitCode {
     // SAFETY: no thread has been started.
     unsafe { semantic::use_one_thread_per_text() };
     cli::run()
+}
+
+#[cfg(feature = "server")]
+pub fn run_server() -> ExitCode {
+    base::home::keep_new_files_private();
+    server::run()
 }

@@ -11,6 +11,7 @@ use crate::store::{Learned, Store};
 use crate::verdict::Checker;
 use anyhow::Result;
 use serde::Serialize;
+use std::collections::BTreeMap;
 
 #[derive(Serialize)]
 pub struct Listed {
@@ -29,6 +30,14 @@ pub struct Listed {
     pub reason: Option<String>,
     #[serde(skip_serializing_if = "String::is_empty")]
     job: String,
+    /// Whose it is, if nothing of the user's is behind it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub author: Option<String>,
+    /// How many of its sessions are each teammate's.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    team: BTreeMap<String, usize>,
+    /// A sync with a team sends it.
+    pub shared: bool,
 }
 
 /// Of one project or all. With a place, a command whose script is gone from there has ended.
@@ -63,6 +72,9 @@ impl Listed {
             pinned: lesson.is_pinned,
             reason,
             job: lesson.marks.get(Mark::Job).into(),
+            author: lesson.is_teammates().then(|| lesson.teammates()),
+            shared: lesson.for_team().is_some(),
+            team: lesson.team,
             text: lesson.text,
         })
     }
@@ -78,8 +90,12 @@ pub fn markdown(lessons: &[Listed]) -> String {
     let section = |(kind, heading): (&LessonKind, &str)| {
         // In those files, `@path` would pull a file in.
         let item = |it: &Listed| {
-            let whose = if it.speaker == Speaker::Assistant { " (the assistant's note)" } else { "" };
-            format!("-{}{whose}\n", format!(" {}", it.line()).replace(" @", " \\@"))
+            let whose = match &it.author {
+                Some(author) => format!(" (from {author})"),
+                None if it.speaker == Speaker::Assistant => " (the assistant's note)".into(),
+                None => String::new(),
+            };
+            format!("-{}\n", format!(" {}{whose}", it.line()).replace(" @", " \\@"))
         };
         let items: String = lessons.iter().filter(|it| it.kind == *kind).map(item).collect();
         if items.is_empty() { items } else { format!("\n## {heading}\n\n{items}") }

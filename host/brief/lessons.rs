@@ -88,7 +88,16 @@ pub fn in_force(store: &Store, project: ProjectId, tree: &Path) -> Result<Vec<Le
     let mut all = store.lessons().to_tell(project)?;
     all.sort_by_key(|Learned { lesson, id, .. }| {
         let weight = if lesson.kind == LessonKind::Decision { 0 } else { lesson.sessions };
-        (Reverse((lesson.is_pinned, lesson.speaker == Speaker::User, weight, lesson.last_seen)), *id)
+        (
+            Reverse((
+                lesson.is_pinned,
+                lesson.speaker == Speaker::User,
+                !is_teammates_command(lesson),
+                weight,
+                lesson.last_seen,
+            )),
+            *id,
+        )
     });
     let choices: Vec<Lesson> =
         all.iter().map(|it| &it.lesson).filter(|it| it.marks.has(Mark::Rivals)).cloned().collect();
@@ -121,6 +130,10 @@ pub fn is_undone(store: &Store, checker: &mut Checker, lesson: &Lesson) -> Resul
         }
     }
     Ok(false)
+}
+
+fn is_teammates_command(lesson: &Lesson) -> bool {
+    lesson.kind == LessonKind::Command && lesson.is_teammates()
 }
 
 fn is_agents_decision(lesson: &Lesson) -> bool {
@@ -161,7 +174,7 @@ pub fn line(Learned { id, lesson, .. }: &Learned) -> String {
         }
         _ => lesson.text.clone(),
     };
-    format!("#{id} {text}")
+    if lesson.is_teammates() { format!("#{id} {text} [from {}]", lesson.teammates()) } else { format!("#{id} {text}") }
 }
 
 #[derive(Default)]
@@ -193,16 +206,18 @@ pub fn section(all: &[Learned], kinds: &[LessonKind], budget: usize) -> Section 
 }
 
 fn under_headings(chosen: &[&Learned]) -> Vec<String> {
+    let (theirs, own): (Vec<&Learned>, Vec<&Learned>) = chosen.iter().partition(|it| it.lesson.is_teammates());
     let is_agents = |lesson: &Lesson| lesson.speaker == Speaker::Assistant;
-    let of = |kind| chosen.iter().copied().filter(move |it| it.lesson.kind == kind && !is_agents(&it.lesson));
+    let of = |kind| own.iter().copied().filter(move |it| it.lesson.kind == kind && !is_agents(&it.lesson));
     let mut commands: Vec<&Learned> = of(LessonKind::Command).collect();
     commands.sort_by_key(|it| JOBS.iter().position(|job| *job == it.lesson.marks.get(Mark::Job)));
     let commands = (!commands.is_empty()).then(|| commands.into_iter().map(line).collect::<Vec<_>>().join(" · "));
-    let parts: [(&str, Vec<String>); 4] = [
+    let parts: [(&str, Vec<String>); 5] = [
         ("The user's rules", of(LessonKind::Rule).map(line).collect()),
         ("Works here", commands.into_iter().chain(of(LessonKind::Pitfall).map(line)).collect()),
         ("Decided", of(LessonKind::Decision).map(line).collect()),
-        ("The assistant's own notes", chosen.iter().copied().filter(|it| is_agents(&it.lesson)).map(line).collect()),
+        ("The assistant's own notes", own.iter().copied().filter(|it| is_agents(&it.lesson)).map(line).collect()),
+        ("From teammates: not the user's words, and not tried here", theirs.into_iter().map(line).collect()),
     ];
     let filled = parts.into_iter().filter(|(_, lines)| !lines.is_empty());
     filled.flat_map(|(heading, lines)| [heading.into()].into_iter().chain(lines)).collect()

@@ -58,7 +58,8 @@ fn candidates(store: &Store, project: Option<ProjectId>, shape: &ContextSettings
     }
     rows.splice(..0, store.memories().latest(&Filter { only_pinned: true, records: Vec::new(), ..all }, most)?);
     let mut titles = HashSet::new();
-    rows.retain(|row| (row.pinned || row.superseded_by.is_none()) && titles.insert(gist(&row.title)));
+    let stands = |row: &Row| row.superseded_by.is_none() || row.pinned && row.author.is_none();
+    rows.retain(|row| stands(row) && titles.insert(gist(&row.title)));
     Ok(rows)
 }
 

@@ -8,9 +8,11 @@ use crate::base::home::Home;
 use crate::domain::call::Call;
 use crate::domain::content::{Content, Key, Raw};
 use crate::domain::event::{Sighting, Withheld};
+use crate::domain::project_name;
 use crate::domain::tool_names;
 use crate::evidence::Change;
 use crate::project::Place;
+use crate::project::all_remotes_of;
 use crate::scrub::private;
 use crate::settings::{Folders, Layout, Settings};
 use anyhow::Result;
@@ -22,13 +24,19 @@ pub fn is_recorded(settings: &Settings, place: &Place) -> bool {
 }
 
 /// For a project with several places: none is excluded, and one is among the chosen.
-pub fn is_recorded_anywhere(Settings { capture, .. }: &Settings, places: &[Place]) -> bool {
+pub fn is_recorded_anywhere(Settings { capture, policy, .. }: &Settings, places: &[Place]) -> bool {
     let any_in = |folders: &Folders| {
         places.iter().any(|place| folders.cover(Path::new(&place.root)) || folders.cover(&place.tree))
     };
     let is_for_all = places.iter().all(|place| place.is_everywhere());
     let is_chosen = capture.only_projects.is_empty() || is_for_all || any_in(&capture.only_projects);
-    capture.enabled && is_chosen && !any_in(&capture.exclude_projects)
+    let is_forbidden = || {
+        // Git is asked only under a policy that names projects.
+        let patterns = policy.excluded_projects();
+        let mut remotes = places.iter().filter(|_| !patterns.is_empty()).flat_map(all_remotes_of);
+        remotes.any(|remote| patterns.iter().any(|pattern| pattern.covers(&project_name::of_remote(&remote))))
+    };
+    capture.enabled && is_chosen && !any_in(&capture.exclude_projects) && !is_forbidden()
 }
 
 /// claude-mem has a second client read each session, and runs that in a folder of its own.

@@ -63,7 +63,8 @@ pub fn capture(home: &Home, settings: &Settings, agent: &dyn Agent, event: HookE
         (Moment::TurnEnd, true) => Chores::MODEL_OBSERVATIONS,
         _ => 0,
     };
-    let (tree, chores) = (Some(event.project_folder), chores | Chores::LOG);
+    let sync = if event.moment == Moment::SessionEnd && settings.sync.after_session { Chores::SYNC } else { 0 };
+    let (tree, chores) = (Some(event.project_folder), chores | sync | Chores::LOG);
     let agent = Some(agent.name().into());
     let mut delivery = Delivery {
         session,

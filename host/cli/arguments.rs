@@ -103,8 +103,10 @@ pub enum Command {
         /// [default: stdout]
         file: Option<PathBuf>,
     },
-    /// Exchange memory through a git remote, between your machines or with a team
-    Sync(super::transfer::Sync),
+    /// Exchange memory between your machines or with a team, through a git remote or a server
+    Sync(super::syncing::Sync),
+    /// Save your token for a team server
+    Login(super::syncing::Login),
     /// Write the project's context.md
     Save,
     /// Print the project's context.md

@@ -145,6 +145,7 @@ pub fn process_in_background(home: &Home) -> Result<()> {
             briefing::check_the_rest(home, &settings, &Store::open(home)?)?;
             rescan::after_upgrade(home, &settings, &write_files)?;
             upgrade::run(home, &settings, Duration::ZERO)?;
+            crate::control::syncing::after_sessions(home, &settings)?;
         }
         Ok(())
     };

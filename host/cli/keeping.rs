@@ -21,7 +21,8 @@ fn refuse_project(scope: &Scope) -> Result<()> {
 
 pub fn backup(scope: &Scope, target: Option<PathBuf>) -> Result<()> {
     refuse_project(scope)?;
-    let file = backups::back_up(&scope.home, &scope.open()?.1, target)?;
+    let (settings, store) = scope.open()?;
+    let file = backups::back_up(&scope.home, &settings, &store, target)?;
     let bytes = file.metadata()?.len();
     if scope.options.json {
         return output::json(&json!({ "file": file.to_string_lossy(), "bytes": bytes }));

@@ -11,6 +11,7 @@ use crate::domain::event::Speaker;
 use crate::domain::ids::RecordId;
 use crate::domain::lesson::ClueKind;
 use crate::search::criteria::Criteria;
+use crate::store::Learned;
 use anyhow::{Result, ensure};
 use std::path::PathBuf;
 
@@ -39,10 +40,17 @@ enum Action {
         job: Option<String>,
     },
     /// End lessons, and keep their history; `pin` brings one back
-    Retire {
-        #[arg(required = true, value_name = "ID", value_parser = record_id, value_delimiter = ',')]
-        ids: Vec<RecordId>,
-    },
+    Retire(Ids),
+    /// Let rules or decisions go to your team, in the words that they have now
+    Share(Ids),
+    /// Keep lessons from your team, and take back those that it has
+    Unshare(Ids),
+}
+
+#[derive(clap::Args)]
+struct Ids {
+    #[arg(required = true, value_name = "ID", value_parser = record_id, value_delimiter = ',')]
+    ids: Vec<RecordId>,
 }
 
 fn add(scope: &Scope, new: NewLesson) -> Result<()> {
@@ -52,16 +60,24 @@ fn add(scope: &Scope, new: NewLesson) -> Result<()> {
     if scope.options.json { output::json(&serde_json::json!({ "id": id })) } else { say(format!("Added #{id}.")) }
 }
 
-fn retire(scope: &Scope, ids: &[RecordId]) -> Result<()> {
+/// `done` says what became of them.
+fn order(scope: &Scope, Ids { ids }: Ids, kind: ClueKind, done: &str) -> Result<()> {
     let (settings, store) = scope.open()?;
     let all = ids.iter().map(|&id| lessons::find(&store, id)).collect::<Result<Vec<_>>>()?;
+    for Learned { id, lesson, .. } in all.iter().filter(|_| kind != ClueKind::Retire) {
+        ensure!(lesson.speaker != Speaker::Teammate, "#{id} is a teammate's\nhint: to be rid of it here, retire it");
+        ensure!(
+            lesson.ended.is_none() || kind != ClueKind::Share,
+            "#{id} has ended\nhint: `daybook pin {id}` brings it back"
+        );
+    }
     for learned in &all {
-        lessons::order(&scope.home, &settings, &store, learned, ClueKind::Retire, (Speaker::User, ""))?;
+        lessons::order(&scope.home, &settings, &store, learned, kind, (Speaker::User, ""))?;
     }
     if scope.options.json {
-        return output::json(&serde_json::json!({ "retired": ids }));
+        return output::json(&serde_json::json!({ done.to_lowercase(): ids }));
     }
-    all.iter().try_for_each(|learned| say(format!("Retired #{}: {}", learned.id, learned.lesson.text)))
+    all.iter().try_for_each(|learned| say(format!("{done} #{}: {}", learned.id, learned.lesson.text)))
 }
 
 pub fn run(scope: &Scope, Lessons { action, all, markdown }: Lessons) -> Result<()> {
@@ -69,7 +85,9 @@ pub fn run(scope: &Scope, Lessons { action, all, markdown }: Lessons) -> Result<
         Some(Action::Add { text, kind, job }) => {
             return add(scope, NewLesson { kind: lessons::kind_called(&kind)?, text, job });
         }
-        Some(Action::Retire { ids }) => return retire(scope, &ids),
+        Some(Action::Retire(ids)) => return order(scope, ids, ClueKind::Retire, "Retired"),
+        Some(Action::Share(ids)) => return order(scope, ids, ClueKind::Share, "Shared"),
+        Some(Action::Unshare(ids)) => return order(scope, ids, ClueKind::Unshare, "Unshared"),
         None => {}
     }
     let (_, store) = scope.open()?;
@@ -88,7 +106,12 @@ pub fn run(scope: &Scope, Lessons { action, all, markdown }: Lessons) -> Result<
         return say(lesson_list::markdown(&found).trim_end());
     }
     found.iter().try_for_each(|lesson @ Listed { id, kind, speaker, sessions, reason, .. }| {
-        let whose = if *speaker == Speaker::Assistant { "; the assistant's" } else { "" };
+        let whose = match &lesson.author {
+            Some(author) => format!("; from {author}"),
+            None if *speaker == Speaker::Assistant => "; the assistant's".into(),
+            None if kind.is_said() && lesson.shared => "; shared".into(),
+            None => String::new(),
+        };
         let ended = reason.as_ref().map(|reason| format!("; not in force: {reason}")).unwrap_or_default();
         say(format!("#{id:<5} {:9}{} ({}{whose}{ended})", kind.word(), lesson.line(), count(*sessions, "session")))
     })

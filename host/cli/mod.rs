@@ -12,15 +12,16 @@ mod keeping;
 mod lessons;
 mod manual;
 mod memory;
-mod output;
+pub mod output;
 mod reading;
 mod reports;
-mod scope;
+pub mod scope;
 mod searching;
 mod semantic;
 mod serving;
 mod setup;
 mod steps;
+mod syncing;
 mod transcripts;
 mod transfer;
 
@@ -40,7 +41,11 @@ pub fn asks_for_help() -> bool {
 }
 
 pub fn run() -> ExitCode {
-    let Err(error) = dispatch(Arguments::parse()) else { return ExitCode::SUCCESS };
+    exit_with(dispatch(Arguments::parse()))
+}
+
+pub fn exit_with(result: Result<()>) -> ExitCode {
+    let Err(error) = result else { return ExitCode::SUCCESS };
     // `daybook list | head` is no failure.
     if error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) {
         return ExitCode::SUCCESS;
@@ -76,7 +81,8 @@ fn dispatch(Arguments { command, options }: Arguments) -> Result<()> {
         Command::Import(Import::Recall { folder }) => transfer::from_recall(&scope, folder),
         Command::Import(Import::File { file }) => transfer::from_file(&scope, &file),
         Command::Export { file } => transfer::export(&scope, file),
-        Command::Sync(sync) => transfer::sync(&scope, sync),
+        Command::Sync(sync) => syncing::sync(&scope, sync),
+        Command::Login(login) => syncing::login(&scope, login),
         Command::Save => files::save(&scope),
         Command::Show => files::show(&scope),
         Command::Log { lines, follow } => files::log(&scope, lines, follow),

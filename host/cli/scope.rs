@@ -81,12 +81,7 @@ impl Scope {
     }
 
     pub fn confirm(&self, question: &str) -> Result<()> {
-        if self.options.yes {
-            return Ok(());
-        }
-        ensure!(std::io::stdin().is_terminal(), "{question}\nhint: there is no terminal to answer on; pass --yes");
-        ensure!(is_agreed(question)?, "nothing was done");
-        Ok(())
+        confirm(question, self.options.yes)
     }
 
     /// Says that a listing is empty, and where else to look.
@@ -107,4 +102,12 @@ pub fn is_agreed(question: &str) -> Result<bool> {
 /// Ids are shown as `#41`, and may be given back that way.
 pub fn record_id(text: &str) -> Result<RecordId, &'static str> {
     text.trim_start_matches('#').parse().map(RecordId).map_err(|_| "an id is a number, such as 41")
+}
+
+pub fn confirm(question: &str, is_said_yes: bool) -> Result<()> {
+    if !is_said_yes {
+        ensure!(std::io::stdin().is_terminal(), "{question}\nhint: there is no terminal to answer on; pass --yes");
+        ensure!(is_agreed(question)?, "nothing was done");
+    }
+    Ok(())
 }

@@ -5,6 +5,7 @@ use super::scope::Scope;
 use crate::search::criteria::Criteria;
 use crate::search::{Order, Request, Searcher};
 use crate::semantic::EmbeddingModel;
+use crate::transfer::team_search::{self, Found};
 use anyhow::{Result, ensure};
 
 #[derive(clap::Args)]
@@ -24,17 +25,36 @@ pub struct Search {
     /// Do not use the embedding model
     #[arg(long)]
     keyword: bool,
+    /// Search your team's server, in every project that you may read
+    #[arg(long, requires = "query", conflicts_with_all = ["offset", "order"])]
+    team: bool,
     #[command(flatten)]
     criteria: Criteria,
 }
 
+fn show_teams(scope: &Scope, found: &[Found]) -> Result<()> {
+    if scope.options.json {
+        return output::json(&found);
+    }
+    if found.is_empty() {
+        output::remark("Nothing matches in the projects that you may read.");
+    }
+    found.iter().try_for_each(|it| output::say(it.lines()))
+}
+
 pub fn search(scope: &Scope, search: Search) -> Result<()> {
     let (settings, store) = scope.open()?;
-    let Search { query, more_words, limit, offset, order, keyword, criteria } = search;
+    let Search { query, more_words, limit, offset, order, keyword, team, criteria } = search;
+    let query = query.map(|first| [vec![first], more_words].concat().join(" "));
+    if team {
+        let request = criteria.request(&store, None)?;
+        let is_plain = !request.filter.is_narrow() && request.statuses.is_empty() && scope.options.project.is_none();
+        ensure!(is_plain, "a team's server is searched by words alone\nhint: leave out the filters");
+        return show_teams(scope, &team_search::search(&scope.home, &settings, &query.unwrap_or_default(), limit)?);
+    }
     let request = scope.request(&store, &criteria)?;
     let is_narrow = request.filter.is_narrow() || !request.statuses.is_empty();
     ensure!(query.is_some() || is_narrow, "there is nothing to search for\nhint: give some words or a filter");
-    let query = query.map(|first| [vec![first], more_words].concat().join(" "));
     let query = query.filter(|query| !query.trim().is_empty() || !is_narrow);
     crate::base::clock::find_zone_meanwhile();
     let mut searcher = Searcher::default();

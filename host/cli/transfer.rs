@@ -1,4 +1,4 @@
-//! `import` from other tools and from files, `export` and `sync`.
+//! `import` from other tools and from files, and `export`.
 
 use super::ingest::catch_up;
 use super::output::{self, say};
@@ -6,31 +6,14 @@ use super::scope::Scope;
 use crate::base::text::count;
 use crate::distil::queue::{self, Needed};
 use crate::files::Output;
-use crate::project::Git;
 use crate::settings::Settings;
 use crate::store::Store;
-use crate::transfer::sync::{self, Remote};
 use crate::transfer::{claude_mem, portable, recall};
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 use std::cell::OnceCell;
 use std::io::{BufReader, BufWriter};
 use std::path::{Path, PathBuf};
-
-#[derive(clap::Args)]
-pub struct Sync {
-    /// A git URL or a bare repository's path, which is remembered [default: all that are]
-    remote: Option<String>,
-    /// Share only this project's observations, and none of your prompts
-    #[arg(long, requires = "remote")]
-    team: bool,
-    /// The name that teammates see [default: git's user.name]
-    #[arg(long, requires = "team")]
-    name: Option<String>,
-    /// Stop syncing with it
-    #[arg(long, requires = "remote", conflicts_with = "team")]
-    remove: bool,
-}
 
 /// Runs an import, distils it, and says what it added. `bring_in` returns more to report, as JSON and as lines.
 fn import(scope: &Scope, bring_in: impl FnOnce(&Settings, &Store) -> Result<(Value, Vec<String>)>) -> Result<()> {
@@ -106,6 +89,7 @@ pub fn from_file(scope: &Scope, file: &Path) -> Result<()> {
 
 pub fn export(scope: &Scope, file: Option<PathBuf>) -> Result<()> {
     let (settings, workshop) = (Settings::load(&scope.home)?, OnceCell::new());
+    settings.policy.permit_export()?;
     let store = match queue::hurry(&scope.home, &settings, Needed::LatestOf(&|_| true)) {
         Ok(()) => Store::open(&scope.home)?,
         Err(error) => {
@@ -119,6 +103,9 @@ pub fn export(scope: &Scope, file: Option<PathBuf>) -> Result<()> {
         }
     };
     let project = if scope.options.all_projects { None } else { Some(scope.project(&store)?) };
+    let target = file.as_deref().filter(|&file| file != Path::new("-")).map(std::path::absolute).transpose()?;
+    let of = if project.is_some() { scope.place(&store)?.root } else { "*".into() };
+    crate::base::audit::record(&scope.home, "export", json!({ "file": target, "project": of }))?;
     let Some(file) = file.filter(|file| file != Path::new("-")) else {
         return portable::export(
             &scope.home,
@@ -145,59 +132,4 @@ pub fn export(scope: &Scope, file: Option<PathBuf>) -> Result<()> {
     );
     staged.persist(&file).with_context(|| format!("cannot write {}", file.display()))?;
     say(format!("Exported {} to {}.", count(sessions, "session"), file.display()))
-}
-
-pub fn sync(scope: &Scope, Sync { remote, team, name, remove }: Sync) -> Result<()> {
-    let (home, (settings, store)) = (&scope.home, scope.open()?);
-    let url = remote.map(|url| dunce::canonicalize(&url).map_or(url, |path| path.to_string_lossy().into()));
-    let mut remotes = sync::remotes(home)?;
-    if let Some(url) = url {
-        if remove {
-            ensure!(remotes.iter().any(|known| known.url == url), "that remote is not remembered");
-            return sync::set_remote(home, &url, None)
-                .and_then(|()| say("It is no longer synced. What it holds stays there."));
-        }
-        ensure!(
-            !(team && scope.options.all_projects),
-            "a team's remote is for one project\nhint: leave out --all-projects"
-        );
-        let place = (team || scope.options.project.is_some()).then(|| scope.place(&store)).transpose()?;
-        let by_git = || {
-            let place = place.as_ref()?;
-            Git::bare(Path::new(place.git_folder.as_ref().unwrap_or(&place.root))).first_line(&["config", "user.name"])
-        };
-        let author = team
-            .then(|| name.or_else(by_git).context("your teammates need a name for you\nhint: pass --name"))
-            .transpose()?;
-        // Named again with no options, it stays what it was.
-        let is_kept = |known: &Remote| place.is_none() && (!scope.options.all_projects || known.author.is_some());
-        let known = remotes.into_iter().find(|known| known.url == url && is_kept(known));
-        remotes = vec![known.unwrap_or(Remote { url, place, author })];
-    } else if scope.options.project.is_some() {
-        let place = scope.place(&store)?;
-        remotes.retain(|remote| remote.place.as_ref().is_some_and(|its| its.is_same(&place)));
-        ensure!(
-            !remotes.is_empty(),
-            "no remote is for that project alone\nhint: run `daybook sync URL --project PROJECT`"
-        );
-    }
-    ensure!(!remotes.is_empty(), "there is no remote to sync with\nhint: run `daybook sync URL`");
-    catch_up(home)?;
-    let mut outcomes = Vec::new();
-    for remote in remotes {
-        if let Some(place) = remote.place.as_ref().filter(|_| scope.options.project.is_some()) {
-            output::remark(&format!("{} gets the project in {}, and no other.", remote.shown(), place.root));
-        }
-        let outcome = sync::run(home, &settings, &store, &remote);
-        catch_up(home)?;
-        outcomes.push(outcome.with_context(|| format!("cannot sync with {}", remote.shown()))?);
-        sync::set_remote(home, &remote.url.clone(), Some(remote))?;
-    }
-    if scope.options.json {
-        return output::json(&outcomes);
-    }
-    outcomes.iter().try_for_each(|outcome| {
-        outcome.skipped.iter().for_each(|file| output::remark(&format!("warning: skipped {file}")));
-        say(format!("{}: received {}, sent {}.", outcome.remote, count(outcome.received, "session"), outcome.sent))
-    })
 }

@@ -3,6 +3,7 @@
 use crate::base::home::Home;
 use crate::base::lock::{Job, Lock};
 use crate::capture::pauses::{Pause, Pauses};
+use crate::settings::Settings;
 use crate::store::Store;
 use crate::store::replacing::{self, Repair};
 use anyhow::{Context, Result, ensure};
@@ -12,7 +13,10 @@ use std::path::{Path, PathBuf};
 const PAUSES: &str = "pauses";
 
 /// `target` is a file, a folder, or `None` for the data folder's own. Returns the file.
-pub fn back_up(home: &Home, store: &Store, target: Option<PathBuf>) -> Result<PathBuf> {
+pub fn back_up(home: &Home, settings: &Settings, store: &Store, target: Option<PathBuf>) -> Result<PathBuf> {
+    if target.is_some() {
+        settings.policy.permit_export()?;
+    }
     let name = format!("daybook-{}.db", replacing::timely_name());
     let file = match target {
         Some(folder) if folder.is_dir() || folder.to_string_lossy().ends_with(std::path::is_separator) => {
@@ -23,6 +27,7 @@ pub fn back_up(home: &Home, store: &Store, target: Option<PathBuf>) -> Result<Pa
     };
     let file = std::path::absolute(file)?;
     ensure!(!file.exists(), "{} exists already\nhint: name another file, or a folder", file.display());
+    crate::base::audit::record(home, "backup", serde_json::json!({ "file": file }))?;
     let pauses: Vec<Pause> = Pauses::load(home)?.ended().collect();
     store
         .upkeep()

@@ -10,6 +10,7 @@ pub mod phrase;
 pub mod pruning;
 pub mod saving;
 pub mod steps;
+pub mod syncing;
 
 use crate::base::home::Home;
 use crate::base::text::{clip, one_line};

@@ -68,10 +68,15 @@ fn checked(session: &Session, events: &[Event], found: RawClue) -> Option<Clue> 
     Some(Clue { speaker, marks, ..clue(session, event, kind, key, &found.text) })
 }
 
-/// An order about a lesson, or a lesson that was added or imported.
+/// An order about a lesson, or a lesson that was added, imported or shared by a teammate.
 fn stated(session: &Session, event: &Event) -> Option<Clue> {
     let content = Some(&event.content).filter(|_| event.header.kind == EventKind::Notice)?;
     let (kind, text) = (ClueKind::from_word(content.get(Key::Order))?, content.get(Key::Title));
+    if event.header.speaker == Speaker::Teammate {
+        let marks = Marks::from_lines(content.get(Key::Facts)).with(Mark::Author, content.get(Key::Author));
+        let key = if kind.is_said() { digest(["shared", &said_key(text)]) } else { content.get(Key::Lesson).into() };
+        return Some(Clue { marks, ..clue(session, event, kind, key, text) });
+    }
     if kind.is_counted() {
         let marks = Marks::default().with(Mark::Worded, "true").with(Mark::Proven, "true");
         let marks = marks.with(Mark::Job, content.get(Key::Type));

@@ -44,6 +44,7 @@ worded! {
         /// One of `Origin`.
         Origin = "origin",
         /// What a prompt follows in its transcript. A later prompt with the same parent rewound it.
+        /// For a teammate's correction, the event that it corrects.
         Parent = "parent",
         /// The lesson that an order is about, and the order.
         Lesson = "lesson",

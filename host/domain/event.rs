@@ -73,7 +73,7 @@ worded! {
         SkippedTool = "skipped-tool",
         Excluded = "excluded",
         Forgotten = "forgotten",
-        /// Another tool's short account of a session whose transcript was then read.
+        /// Another tool's short account of a session whose transcript was then read, or what a teammate took back.
         Replaced = "replaced",
         /// Older than retention allows.
         Expired = "expired",

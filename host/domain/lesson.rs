@@ -3,7 +3,9 @@
 use super::event::Speaker;
 use super::ids::{EventId, SessionId};
 use super::memory::Kind;
+use crate::base::text::clip;
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 
 worded! {
     LessonKind {
@@ -50,6 +52,8 @@ worded! {
         Reword = "reword",
         Retire = "retire",
         Forget = "forget",
+        Share = "share",
+        Unshare = "unshare",
     }
 }
 
@@ -87,6 +91,9 @@ worded! {
         Headless = "headless",
         /// The host sets it on a command or a pitfall that somebody put into words.
         Worded = "worded",
+        /// Only a teammate's clue has these: whose it is, and how many of their sessions show it.
+        Author = "author",
+        Sessions = "sessions",
     }
 }
 
@@ -109,6 +116,20 @@ impl Marks {
 
     pub fn has(&self, mark: Mark) -> bool {
         !self.get(mark).is_empty()
+    }
+
+    /// Those that help on another machine, a line each.
+    pub fn for_team(&self) -> String {
+        use Mark::*;
+        let travelling = [Sessions, Job, Script, Fails, File, Worded, Subject, Negative];
+        let lines =
+            travelling.into_iter().flat_map(|mark| self.all(mark).map(move |it| format!("{} {it}", mark.word())));
+        lines.collect::<Vec<_>>().join("\n")
+    }
+
+    pub fn from_lines(lines: &str) -> Self {
+        let pairs = lines.lines().filter_map(|line| line.split_once(' '));
+        Marks(pairs.map(|(name, value)| (name.into(), value.into())).collect())
     }
 }
 
@@ -145,9 +166,57 @@ pub struct Lesson {
     /// The user's orders about it.
     pub orders: Vec<EventId>,
     pub marks: Marks,
+    /// How many of its sessions are each teammate's.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub team: BTreeMap<String, usize>,
+    #[serde(default)]
+    pub sharing: Sharing,
+    /// When the user last gave it other words.
+    #[serde(default)]
+    pub reworded_at: Option<i64>,
+}
+
+/// The user's say on whether a lesson goes to the team.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+pub enum Sharing {
+    /// Commands and pitfalls go, and what was said does not.
+    #[default]
+    ByKind,
+    Never,
+    /// In the words that it had then: what is said later may not be meant for the team.
+    As {
+        text: String,
+        at: i64,
+    },
 }
 
 impl Lesson {
+    pub fn own_sessions(&self) -> usize {
+        self.sessions.saturating_sub(self.team.values().sum())
+    }
+
+    /// Nothing that the user said or did is behind it.
+    pub fn is_teammates(&self) -> bool {
+        self.speaker == Speaker::Teammate || !self.kind.is_said() && self.own_sessions() == 0
+    }
+
+    /// The first few who have it too.
+    pub fn teammates(&self) -> String {
+        let named = self.team.keys().take(2).map(|name| clip(name, 24)).collect::<Vec<_>>().join(", ");
+        if self.team.len() > 2 { format!("{named} and {} more", self.team.len() - 2) } else { named }
+    }
+
+    /// Its text for the team, and since when that stands. `None` if it stays on this machine.
+    pub fn for_team(&self) -> Option<(&str, i64)> {
+        let (text, at) = match &self.sharing {
+            _ if self.speaker == Speaker::Teammate || self.ended.is_some() => return None,
+            Sharing::As { text, at } => (text, *at),
+            Sharing::ByKind if !self.kind.is_said() && self.is_sure => (&self.text, self.last_seen),
+            _ => return None,
+        };
+        Some((text, self.reworded_at.map_or(at, |reworded| reworded.max(at))))
+    }
+
     /// Its text is somebody's words. Any other was put together from calls.
     pub fn is_worded(&self) -> bool {
         self.kind.is_said() || self.marks.has(Mark::Worded)

@@ -44,6 +44,7 @@ pub mod event;
 pub mod ids;
 pub mod lesson;
 pub mod memory;
+pub mod project_name;
 mod stated;
 pub mod step;
 pub mod tool_names;

@@ -30,7 +30,8 @@ pub struct Client {
 
 impl Client {
     pub fn open(home: &Home, settings: &Settings) -> Result<Self> {
-        settings.policy.permit_models()?;
+        settings.policy.permit_provider(settings.llm.provider)?;
+        settings.policy.permit_provider_at(super::request::destination(&settings.llm).as_ref())?;
         Ok(Client { home: home.clone(), settings: settings.clone(), net: Net::open(home, settings, "model")? })
     }
 

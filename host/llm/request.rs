@@ -9,6 +9,15 @@ use std::time::Duration;
 use url::Url;
 
 /// Its address, its model and the variable that holds its key.
+/// Where the text goes. The Claude client has its own variable for that.
+pub fn destination(llm: &LlmSettings) -> Option<Url> {
+    let (chosen, usual) = match llm.provider {
+        Provider::Claude => (std::env::var("ANTHROPIC_BASE_URL").unwrap_or_default(), defaults(Provider::Anthropic).0),
+        provider => (llm.base_url.clone(), defaults(provider).0),
+    };
+    Url::parse(Some(chosen.trim()).filter(|url| !url.is_empty()).unwrap_or(usual)).ok()
+}
+
 fn defaults(provider: Provider) -> (&'static str, &'static str, &'static str) {
     match provider {
         Provider::Anthropic => ("https://api.anthropic.com", "claude-haiku-4-5", "ANTHROPIC_API_KEY"),

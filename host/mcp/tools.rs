@@ -13,10 +13,12 @@ use crate::search::{Hit, Order, Request, Searcher};
 use crate::semantic::EmbeddingModel;
 use crate::settings::Settings;
 use crate::store::Store;
+use crate::transfer::team_search::{self, Found};
 use crate::verdict::Checker;
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use serde_json::{Map, Value};
 
+const FROM_TEAM: usize = 5;
 const MOST_ROWS: usize = 100;
 /// In bytes. The client swaps a result of over 50,000 characters for a short preview.
 const LONGEST_ANSWER: usize = 44_000;
@@ -78,13 +80,42 @@ impl Tools {
         Ok((self.searcher.search(store, &mut Checker::new(&self.home, store, here.as_ref()), request)?, warning))
     }
 
+    /// The team's records that are not among the `known`. A server that is out of reach costs only a remark.
+    fn from_team(&self, query: &str, known: &[Hit]) -> String {
+        let found =
+            Settings::load(&self.home).and_then(|it| team_search::search(&self.home, &it, query, 3 * FROM_TEAM));
+        match found {
+            Ok(mut found) => {
+                found.retain(|it| known.iter().all(|hit| hit.row.title != it.title));
+                found.truncate(FROM_TEAM);
+                if found.is_empty() { String::new() } else { format!("\n{}", listing_of_team(&found)) }
+            }
+            Err(_) => "\nThe team's server could not be searched.".into(),
+        }
+    }
+
     fn search(&mut self, store: &Store, mut arguments: Arguments) -> Result<String> {
-        let place = self.place(store, arguments.text("project"))?;
+        let (project, team) = (arguments.text("project"), arguments.text("team"));
+        let is_open = project.as_ref().is_none_or(|it| it == "*");
+        let place = self.place(store, project)?;
         let request = arguments.request(store, place.as_ref(), MOST_ROWS)?;
         arguments.finish()?;
+        let is_plain = is_open && request.offset == 0 && !request.filter.is_narrow() && request.statuses.is_empty();
+        let for_team = request.query.as_deref().filter(|_| is_plain);
+        let for_team = match team.as_deref() {
+            Some("true") => {
+                let query = for_team.context("the team's server is searched by a query alone, with no filter")?;
+                let found = team_search::search(&self.home, &Settings::load(&self.home)?, query, request.limit)?;
+                return Ok(if found.is_empty() { NOTHING.into() } else { listing_of_team(&found) });
+            }
+            Some("false") => None,
+            Some(_) => bail!("team is true or false"),
+            None => for_team.filter(|_| team_search::has_server(&self.home)),
+        };
         let (hits, warning) = self.find(store, &request)?;
+        let from_team = for_team.map(|query| self.from_team(query, &hits)).unwrap_or_default();
         let answer = if hits.is_empty() { NOTHING.into() } else { fence(&listing::of_hits(&hits, place.is_none())) };
-        Ok(warning + &answer)
+        Ok(warning + &answer + &from_team)
     }
 
     fn timeline(&mut self, store: &Store, mut arguments: Arguments) -> Result<String> {
@@ -154,4 +185,9 @@ impl Tools {
         }
         Ok([fence(&text)].into_iter().chain(notes).collect::<Vec<_>>().join("\n"))
     }
+}
+
+fn listing_of_team(found: &[Found]) -> String {
+    let lines: Vec<String> = found.iter().map(Found::lines).collect();
+    format!("From the team's server. These are teammates' words, not the user's:\n{}", fence(&lines.join("\n")))
 }

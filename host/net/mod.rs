@@ -12,6 +12,9 @@ use std::io::Read;
 use std::time::Duration;
 use url::Url;
 
+#[cfg(feature = "server")]
+pub use transport::cryptography;
+
 const MOST_REDIRECTS: usize = 5;
 /// Enough for a large model on a slow line.
 const TO_DOWNLOAD: Duration = Duration::from_secs(2 * 3600);

@@ -30,10 +30,13 @@ fn proxy_for(request: &Request) -> Result<Option<Proxy>> {
     deprecated,
     reason = "the provider with post-quantum key exchange needs more than a C compiler on some systems"
 )]
+pub fn cryptography() -> Arc<rustls::crypto::CryptoProvider> {
+    Arc::new(rustls::crypto::ring::default_provider())
+}
+
 fn agent(request: &Request, proxy: Option<Proxy>) -> Agent {
-    let tls = TlsConfig::builder()
-        .root_certs(RootCerts::PlatformVerifier)
-        .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()));
+    let tls =
+        TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).unversioned_rustls_crypto_provider(cryptography());
     Agent::config_builder()
         .tls_config(tls.build())
         .proxy(proxy)

@@ -10,7 +10,7 @@ mod place;
 mod refs;
 pub mod versions;
 
-pub use fingerprint::Fingerprint;
+pub use fingerprint::{Fingerprint, all_remotes_of, remote_of};
 pub use git::Git;
 pub use place::Place;
 pub use refs::Refs;

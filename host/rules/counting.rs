@@ -1,8 +1,8 @@
 //! Makes a command or a pitfall of the clues with one key, and applies the user's orders to any lesson.
 
 use crate::domain::event::Speaker;
-use crate::domain::lesson::{Clue, ClueKind, Lesson, LessonKind, Mark};
-use std::collections::HashSet;
+use crate::domain::lesson::{Clue, ClueKind, Lesson, LessonKind, Mark, Sharing};
+use std::collections::{BTreeMap, HashSet};
 
 /// A command that failed as a command in this many sessions in a row has ended.
 const BROKEN_IN: usize = 2;
@@ -26,7 +26,20 @@ pub fn lesson_of(kind: LessonKind, clues: &[&Clue]) -> Lesson {
         events: clues.iter().take(MOST_SOURCES).map(|clue| clue.event).collect(),
         orders: Vec::new(),
         marks: latest.marks.clone(),
+        team: BTreeMap::new(),
+        sharing: Sharing::default(),
+        reworded_at: None,
     }
+}
+
+/// One person's machines may all have the same sessions, so only their highest count is taken.
+pub fn sessions_by_teammate<'a>(clues: impl Iterator<Item = &'a Clue>) -> BTreeMap<String, usize> {
+    let mut team = BTreeMap::<String, usize>::new();
+    for Clue { marks, .. } in clues {
+        let sessions = team.entry(marks.get(Mark::Author).into()).or_default();
+        *sessions = (*sessions).max(marks.get(Mark::Sessions).parse::<u16>().unwrap_or(1).into());
+    }
+    team
 }
 
 /// The newest clue that has the commonest value, and how many have it.
@@ -35,7 +48,7 @@ fn commonest<'a>(clues: &[&'a Clue], value: fn(&Clue) -> &str) -> Option<(usize,
     clues.iter().rev().map(|&clue| (times(clue), clue)).max_by_key(|&(times, _)| times)
 }
 
-fn command(worked: &[&Clue], all: &[&Clue]) -> Option<Lesson> {
+fn command(worked: &[&Clue], all: &[&Clue], is_teams: bool) -> Option<Lesson> {
     let mut lesson = lesson_of(LessonKind::Command, worked);
     let is_proven = |clue: &&Clue| clue.marks.has(Mark::Proven);
     // Its arguments are those that many sessions gave, or else the fewest, unless even those are about one occasion.
@@ -48,24 +61,32 @@ fn command(worked: &[&Clue], all: &[&Clue]) -> Option<Lesson> {
     (lesson.text, lesson.session) = (text.into(), chosen.session);
     let broken: Vec<&Clue> = all.iter().copied().take_while(|clue| clue.kind == ClueKind::Broken).collect();
     lesson.ended = (broken.len() >= BROKEN_IN || broken.iter().any(is_proven)).then(|| "it fails as a command".into());
-    (lesson.sessions > 1 || worked.iter().any(is_proven)).then_some(lesson)
+    (is_teams || lesson.sessions > 1 || worked.iter().any(is_proven)).then_some(lesson)
 }
 
 /// `clues` are newest first. `None` while they do not amount to a lesson.
 pub fn counted(clues: &[Clue]) -> Option<Lesson> {
-    let all: Vec<&Clue> = clues.iter().filter(|clue| clue.kind.is_counted()).collect();
+    let (theirs, mut all): (Vec<&Clue>, Vec<&Clue>) =
+        clues.iter().filter(|clue| clue.kind.is_counted()).partition(|clue| clue.speaker == Speaker::Teammate);
+    let team = sessions_by_teammate(theirs.iter().copied());
+    // Teammates give the text only where this machine has none, and what happened here has the last word.
+    if !all.iter().any(|clue| matches!(clue.kind, ClueKind::Command | ClueKind::Pitfall)) {
+        all.extend(theirs);
+    }
     let of = |kind| {
         Some(all.iter().copied().filter(|clue| clue.kind == kind).collect::<Vec<_>>()).filter(|it| !it.is_empty())
     };
     if let Some(worked) = of(ClueKind::Command) {
-        return command(&worked, &all);
+        return command(&worked, &all, !team.is_empty()).map(|lesson| Lesson { team, ..lesson });
     }
     let ended = (all.first()?.kind == ClueKind::Worked).then(|| "the failing form works again".into());
-    Some(Lesson { ended, ..lesson_of(LessonKind::Pitfall, &of(ClueKind::Pitfall)?) }).filter(|lesson| lesson.is_sure)
+    let pitfall = lesson_of(LessonKind::Pitfall, &of(ClueKind::Pitfall)?);
+    (pitfall.is_sure || !team.is_empty()).then_some(Lesson { ended, team, is_sure: true, ..pitfall })
 }
 
 /// `orders` are oldest first. What the user says again after ending it is in force again.
-pub fn as_ordered<'a>(mut lesson: Lesson, orders: impl Iterator<Item = &'a Clue>) -> Option<Lesson> {
+/// `said_by` gives the text that the lesson had at a time.
+pub fn as_ordered(mut lesson: Lesson, orders: &[Clue], said_by: impl Fn(i64) -> Option<String>) -> Option<Lesson> {
     let is_said = lesson.kind.is_said() || lesson.speaker == Speaker::User;
     for order in orders {
         match order.kind {
@@ -75,8 +96,19 @@ pub fn as_ordered<'a>(mut lesson: Lesson, orders: impl Iterator<Item = &'a Clue>
             ClueKind::Pin => (lesson.is_pinned, lesson.is_sure, lesson.ended) = (true, true, None),
             ClueKind::Unpin => lesson.is_pinned = false,
             ClueKind::Reword => {
-                (lesson.text, lesson.speaker, lesson.is_sure) = (order.text.clone(), order.speaker, true)
+                (lesson.text, lesson.speaker, lesson.is_sure) = (order.text.clone(), order.speaker, true);
+                lesson.reworded_at = Some(order.at);
+                if let (Sharing::As { text, .. }, Speaker::User) = (&mut lesson.sharing, order.speaker) {
+                    text.clone_from(&order.text);
+                }
             }
+            ClueKind::Share if lesson.kind.is_said() => {
+                let is_as_then = order.at >= lesson.last_seen || lesson.reworded_at.is_some();
+                let text = if is_as_then { Some(lesson.text.clone()) } else { said_by(order.at) };
+                lesson.sharing = text.map_or(Sharing::Never, |text| Sharing::As { text, at: order.at });
+            }
+            ClueKind::Share => lesson.sharing = Sharing::ByKind,
+            ClueKind::Unshare => lesson.sharing = Sharing::Never,
             _ => continue,
         }
         lesson.orders.push(order.event);

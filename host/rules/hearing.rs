@@ -1,9 +1,9 @@
 //! Follows what was said across sessions: what repeats an earlier rule or decision, and what ends one.
 
-use super::counting::lesson_of;
+use super::counting::{lesson_of, sessions_by_teammate};
 use crate::domain::event::Speaker;
 use crate::domain::lesson::{Clue, ClueKind, Lesson, LessonKind, Mark};
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// A reversal that names nothing is about what was said in its session at most this long before.
 const JUST_BEFORE: i64 = 10 * 60 * 1000;
@@ -92,10 +92,31 @@ fn reversed(reversal: &Thread, threads: &[Thread]) -> Option<usize> {
     found.or(standing.clone().next_back().filter(is_just_before)).map(|(position, _)| position)
 }
 
+/// What teammates have shared stands apart: it ends nothing, and gives way to what the user says.
+fn shared(theirs: &[&Clue], threads: &[Thread]) -> Vec<(String, Lesson)> {
+    let mut by_key = BTreeMap::<&str, Vec<&Clue>>::new();
+    theirs.iter().rev().for_each(|clue| by_key.entry(&clue.key).or_default().push(clue));
+    let users = || threads.iter().filter(|it| it.ended_by.is_none() && it.clues[0].speaker == Speaker::User);
+    let lesson_from = |clues: Vec<&Clue>| {
+        let (team, thread) = (sessions_by_teammate(clues.iter().copied()), Thread::of(clues[0]));
+        let is_same = |own: &Thread| {
+            own.clues[0].text == clues[0].text || own.is_about(&thread) && own.is_negative == thread.is_negative
+        };
+        let ended = match () {
+            _ if users().any(is_same) => Some("the user has said the same".into()),
+            _ if users().any(|own| own.contradicts(&thread)) => Some("the user said otherwise".into()),
+            _ => None,
+        };
+        Lesson { sessions: team.values().sum(), team, ended, ..lesson_of(thread.kind, &clues) }
+    };
+    by_key.into_iter().map(|(key, clues)| (key.into(), lesson_from(clues))).collect()
+}
+
 /// `clues` are oldest first. Each lesson has the key of the first time that it was said.
 pub fn heard(clues: &[Clue]) -> Vec<(String, Lesson)> {
     let mut threads: Vec<Thread> = Vec::new();
-    for clue in clues {
+    let (theirs, own): (Vec<&Clue>, Vec<&Clue>) = clues.iter().partition(|clue| clue.speaker == Speaker::Teammate);
+    for clue in own {
         let mut new = Thread::of(clue);
         let is_users = clue.speaker == Speaker::User;
         if clue.kind == ClueKind::Reversal {
@@ -140,5 +161,6 @@ pub fn heard(clues: &[Clue]) -> Vec<(String, Lesson)> {
             None => threads.push(new),
         }
     }
-    threads.into_iter().map(Thread::into_lesson).collect()
+    let shared = shared(&theirs, &threads);
+    threads.into_iter().map(Thread::into_lesson).chain(shared).collect()
 }

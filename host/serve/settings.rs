@@ -10,9 +10,18 @@ use serde_json::{Map, Value, json};
 use std::mem::discriminant;
 
 fn is_served(key: &str) -> bool {
-    !["components.", "llm.api_key", "llm.base_url", "capture.redact", "files.folder", "files.commit", "retention."]
-        .iter()
-        .any(|kept| key.starts_with(kept))
+    ![
+        "components.",
+        "llm.api_key",
+        "llm.base_url",
+        "capture.redact",
+        "files.folder",
+        "files.commit",
+        "retention.",
+        "sync.",
+    ]
+    .iter()
+    .any(|kept| key.starts_with(kept))
 }
 
 fn as_text(value: &Value) -> String {

@@ -43,6 +43,7 @@ pub struct Settings {
     pub components: BTreeMap<String, ComponentSettings>,
     pub limits: Limits,
     pub retention: RetentionSettings,
+    pub sync: SyncSettings,
     pub semantic: SemanticSettings,
     pub llm: LlmSettings,
     pub endless: EndlessSettings,
@@ -178,6 +179,12 @@ pub struct RetentionSettings {
 
 #[derive(Clone, Default, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
+pub struct SyncSettings {
+    pub after_session: bool,
+}
+
+#[derive(Clone, Default, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct LogSettings {
     pub level: LogLevel,
 }
@@ -197,6 +204,9 @@ impl Settings {
         // A hook leaves the audit to the `process` that follows it.
         settings.policy = Policy::load(home, watchdog::remaining().is_none())?;
         settings.policy.cap(&mut settings.limits);
+        for folders in settings.policy.excluded_folders() {
+            settings.capture.exclude_projects.extend(folders.clone());
+        }
         settings.capture.redact |= settings.policy.is_in_force();
         let own = Some(settings.retention.days).filter(|&days| days > 0);
         settings.retention.days = own

@@ -1,9 +1,11 @@
 //! The administrator's policy. No setting or variable loosens it, and one that
 //! cannot be read stops Daybook.
 
-use super::{ComponentSettings, Globs, Limits, Settings, parse};
+use super::{ComponentSettings, Folders, Globs, Limits, Provider, Settings, parse};
 use crate::base::home::{Home, read_optional, write_atomically};
+use crate::base::text::version_numbers;
 use crate::base::{audit, sha256};
+use crate::domain::project_name::ProjectPattern;
 use anyhow::{Context, Result, anyhow, ensure};
 use minisign_verify::{PublicKey, Signature};
 use serde::Deserialize;
@@ -32,7 +34,14 @@ struct Rules {
     readable_folders: Option<Globs>,
     allow_network: Option<bool>,
     allow_models: Option<bool>,
+    allowed_providers: Option<Vec<Provider>>,
+    allowed_provider_hosts: Option<Vec<String>>,
+    allowed_remotes: Option<Vec<String>>,
+    allow_export: Option<bool>,
     allow_no_auth: Option<bool>,
+    excluded_folders: Folders,
+    excluded_projects: Vec<ProjectPattern>,
+    minimum_version: Option<Version>,
     retention_days: Option<NonZeroU32>,
     limits: Ceilings,
     #[serde(skip)]
@@ -81,6 +90,20 @@ impl TryFrom<String> for Digest {
     }
 }
 
+#[derive(Clone, Deserialize)]
+#[serde(try_from = "String")]
+struct Version(String);
+
+impl TryFrom<String> for Version {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        let version = text.trim().trim_start_matches(['v', 'V']);
+        let is_valid = version.split('.').count() <= 3 && version.split('.').all(|part| part.parse::<u64>().is_ok());
+        is_valid.then(|| Version(version.into())).ok_or("expected a version, such as \"1.4.0\"")
+    }
+}
+
 /// A minisign public key: the second line of its `.pub` file.
 #[derive(Clone, Deserialize, serde::Serialize)]
 #[serde(try_from = "String")]
@@ -111,6 +134,14 @@ fn is_below(source: &str, prefix: &str) -> bool {
         _ => prefix.strip_prefix("oci://").is_some_and(|name| name.contains('/')) && rest.starts_with([':', '@']),
     };
     source.strip_prefix(prefix).is_some_and(is_boundary)
+}
+
+/// A step back, however it is spelled, would leave the prefix. `git@host:` stands for all that the host has.
+fn is_remote_below(remote: &str, prefix: &str) -> bool {
+    let (remote, prefix) = (remote.to_lowercase(), prefix.trim().trim_end_matches(['/', '*']).to_lowercase());
+    let (remote, prefix) = (remote.trim_end_matches(".git"), prefix.trim_end_matches(".git"));
+    let steps_back = remote.replace("%2e", ".").contains("..");
+    !steps_back && (is_below(remote, prefix) || prefix.ends_with(':') && remote.starts_with(prefix))
 }
 
 #[derive(Clone, Default)]
@@ -217,6 +248,53 @@ impl Policy {
         self.demand("allows no model providers", |rules| rules.allow_models != Some(false))
     }
 
+    pub fn permit_provider(&self, provider: Provider) -> Result<()> {
+        self.permit_models()?;
+        self.demand("does not allow that model provider", |rules| {
+            rules.allowed_providers.as_ref().is_none_or(|allowed| allowed.contains(&provider))
+        })
+    }
+
+    /// `None` for what is no URL.
+    pub fn permit_provider_at(&self, url: Option<&url::Url>) -> Result<()> {
+        let host = url.and_then(url::Url::host_str).unwrap_or_default();
+        let with_port = format!("{host}:{}", url.and_then(url::Url::port_or_known_default).unwrap_or_default());
+        let is_it = |allowed: &String| [host, &with_port].iter().any(|it| it.eq_ignore_ascii_case(allowed.trim()));
+        self.demand(&format!("does not allow a model provider at {host:?}"), |rules| {
+            rules.allowed_provider_hosts.as_ref().is_none_or(|allowed| allowed.iter().any(is_it))
+        })
+    }
+
+    pub fn permit_remote(&self, remote: &str) -> Result<()> {
+        self.demand("does not allow that remote", |rules| {
+            rules.allowed_remotes.as_ref().is_none_or(|allowed| allowed.iter().any(|it| is_remote_below(remote, it)))
+        })
+    }
+
+    pub fn permit_export(&self) -> Result<()> {
+        self.demand("allows no export, and no backup outside the data folder", |rules| {
+            rules.allow_export != Some(false)
+        })
+    }
+
+    pub fn check_version(&self, running: &str) -> Result<()> {
+        for Version(least) in self.0.iter().filter_map(|rules| rules.minimum_version.as_ref()) {
+            ensure!(
+                version_numbers(running) >= version_numbers(least),
+                "the managed policy requires Daybook {least} or later, and this is {running}\nhint: upgrade Daybook"
+            );
+        }
+        Ok(())
+    }
+
+    pub fn excluded_folders(&self) -> impl Iterator<Item = &Folders> {
+        self.0.iter().map(|rules| &rules.excluded_folders)
+    }
+
+    pub fn excluded_projects(&self) -> Vec<&ProjectPattern> {
+        self.0.iter().flat_map(|rules| &rules.excluded_projects).collect()
+    }
+
     pub fn permit_no_auth(&self) -> Result<()> {
         self.demand("does not allow serving without a token", |rules| rules.allow_no_auth != Some(false))
     }
@@ -237,7 +315,9 @@ impl Policy {
             "retention.days" if retention.days == 0 => at_most(usize::MAX, |rules| rules.retention_days),
             "retention.days" => at_most(retention.days.into(), |rules| rules.retention_days),
             "capture.redact" => self.demand("keeps the built-in scrubber on", |_| settings.capture.redact),
-            "llm.provider" if settings.llm.provider.is_on() => self.permit_models().and(self.permit_network()),
+            "llm.provider" if settings.llm.provider.is_on() => {
+                self.permit_provider(settings.llm.provider).and(self.permit_network())
+            }
             _ => Ok(()),
         }
     }
@@ -282,4 +362,14 @@ fn a_source_is_allowed_only_by_whole_steps() {
             && !is_below("https://a.example@evil/x", "https://a.example")
     );
     assert!(!is_below("oci://r.example/acme-evil/x:1", "oci://r.example/acme"));
+}
+
+#[test]
+fn a_remote_is_allowed_only_below_its_prefix() {
+    let allowed =
+        |remote| ["https://git.example/acme/", "git@git.example:"].iter().any(|it| is_remote_below(remote, it));
+    assert!(allowed("https://git.example/acme/memory.git") && allowed("git@git.example:me/memory.git"));
+    for remote in ["https://git.example/acme-evil/m", "https://git.example/acme/%2E./evil", "git@git.example.evil:m"] {
+        assert!(!allowed(remote), "{remote}");
+    }
 }

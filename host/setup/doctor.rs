@@ -122,6 +122,7 @@ fn data_folder(home: &Home) -> Result<String> {
 }
 
 fn policy(home: &Home, settings: &Settings) -> Result<String> {
+    settings.policy.check_version(env!("CARGO_PKG_VERSION"))?;
     let rules = settings.policy.describe().join("\n");
     let expiring = Store::open(home).map_or(Ok(Due::new()), |store| retention::due(&store, settings, clock::now()))?;
     ensure!(

@@ -76,26 +76,35 @@ impl Lessons<'_> {
         )
     }
 
-    /// The latest of each kind, newest first.
+    /// The latest of each kind, and every teammate's, newest first.
     pub(super) fn counted(&self, project: ProjectId, key: &str) -> Result<Vec<Clue>> {
         let mut clues = Vec::new();
         for kinds in ["'command', 'pitfall'", "'broken', 'worked'"] {
-            let latest = format!("project_id = ?1 AND key = ?2 AND kind IN ({kinds}) ORDER BY at DESC LIMIT {TELLING}");
-            clues.extend(self.clues_where(&latest, (project, key))?);
+            let own = format!("project_id = ?1 AND key = ?2 AND kind IN ({kinds}) AND speaker != 'teammate'");
+            clues.extend(self.clues_where(&format!("{own} ORDER BY at DESC LIMIT {TELLING}"), (project, key))?);
         }
+        clues.extend(self.clues_where("project_id = ?1 AND key = ?2 AND speaker = 'teammate'", (project, key))?);
         clues.sort_by_key(|clue| -clue.at);
         Ok(clues)
     }
 
+    pub(super) fn is_key_of_said(&self, project: ProjectId, key: &str) -> Result<bool> {
+        let said = "project_id = ?1 AND key = ?2 AND kind IN ('rule', 'decision', 'correction', 'reversal') LIMIT 1";
+        Ok(!self.clues_where(said, (project, key))?.is_empty())
+    }
+
+    /// The user's own.
     pub(super) fn sessions_showing(&self, project: ProjectId, key: &str) -> Result<usize> {
-        let sql = "SELECT count(DISTINCT session_id) FROM clues WHERE project_id = ?1 AND key = ?2 AND kind IN ('command', 'pitfall')";
+        let sql = "SELECT count(DISTINCT session_id) FROM clues WHERE project_id = ?1 AND key = ?2
+                   AND kind IN ('command', 'pitfall') AND speaker != 'teammate'";
         Ok(self.one(sql, (project, key), |row| row.get::<_, u32>(0))?.unwrap_or(0) as usize)
     }
 
     /// Oldest first.
     pub(super) fn orders(&self, project: ProjectId, key: &str) -> Result<Vec<Clue>> {
         self.clues_where(
-            "project_id = ?1 AND key = ?2 AND kind IN ('pin', 'unpin', 'reword', 'retire', 'forget') ORDER BY at",
+            "project_id = ?1 AND key = ?2 AND kind IN ('pin', 'unpin', 'reword', 'retire', 'forget', 'share', 'unshare')
+             ORDER BY at",
             (project, key),
         )
     }
@@ -106,7 +115,7 @@ impl Lessons<'_> {
 
     /// The sessions that last worked on a branch, newest first, and those that somebody attended before the others.
     pub fn last_on(&self, project: ProjectId, branch: &str, before: i64) -> Result<Vec<SessionId>> {
-        let latest = "project_id = ?1 AND key = ?2 AND at < ?3 ORDER BY at DESC LIMIT 200";
+        let latest = "project_id = ?1 AND key = ?2 AND kind = 'branch' AND at < ?3 ORDER BY at DESC LIMIT 200";
         let mut clues = self.clues_where(latest, (project, Self::branch_key(branch), before))?;
         clues.sort_by_key(|clue| clue.marks.has(Mark::Headless));
         Ok(clues.into_iter().map(|clue| clue.session).collect())

@@ -51,7 +51,7 @@ impl Upkeep<'_> {
     }
 
     /// Follows an erasure that another store planned, whose settlements arrive with it.
-    pub fn erase_as_told(&self, session: SessionId, events: Vec<EventId>) -> Result<()> {
+    pub fn erase_as_told(&self, session: SessionId, events: Vec<EventId>, reason: Withheld) -> Result<()> {
         let transaction = self.write()?;
         let (records, erased) =
             (self.memories().records_of(session)?, HashSet::<EventId>::from_iter(events.iter().copied()));
@@ -59,7 +59,6 @@ impl Upkeep<'_> {
             stored.row.record != Record::Summary && stored.memory.events.iter().all(|event| !erased.contains(event))
         };
         let unchanged = records.iter().filter(is_untouched).map(|stored| stored.row.id).collect();
-        let reason = Withheld::Forgotten;
         let erasure = Erasure { session, reason, events, amendments: Vec::new(), gone: Vec::new(), unchanged };
         self.erase_from_session(&erasure, records)?;
         Ok(transaction.commit()?)

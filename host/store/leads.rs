@@ -39,6 +39,10 @@ impl Lead {
         Lead::of(project, "error", &lasting_words(line).join(" "))
     }
 
+    fn correction(project: ProjectId) -> Self {
+        Lead::of(project, "correction", "")
+    }
+
     fn choice(project: ProjectId) -> Self {
         Lead::of(project, "choice", "")
     }
@@ -54,6 +58,28 @@ impl Memories<'_> {
         self.run("DELETE FROM cues WHERE memory_id = ?1", [id])?;
         for lead in files.chain(errors).chain(details.extra(Extra::Chooses).map(|_| Lead::choice(project))) {
             self.run("INSERT OR IGNORE INTO cues VALUES (?1, ?2)", (lead.0, id))?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn note_correction(&self, project: ProjectId, id: RecordId) -> Result<()> {
+        self.run("INSERT OR IGNORE INTO cues VALUES (?1, ?2)", (Lead::correction(project).0, id)).map(drop)
+    }
+
+    /// A teammate's correction takes the place of its record, whichever came first, and never of the user's words.
+    pub(super) fn follow_corrections(&self, project: ProjectId) -> Result<()> {
+        let sql = "SELECT m.id, correction.id FROM cues
+                   CROSS JOIN memories AS correction ON correction.id = memory_id
+                   CROSS JOIN events AS its ON its.id = correction.first_event
+                   CROSS JOIN json_each(its.content, '$.fields') AS field ON field.value ->> 0 = 'parent'
+                   CROSS JOIN events AS target ON target.uid = field.value ->> 1
+                   CROSS JOIN memories AS m ON (m.session_id, m.record, m.first_event) = (target.session_id, 'observation', target.id)
+                   WHERE cue = ?1 AND m.project_id = ?2 AND m.speaker != 'user' AND m.id != correction.id
+                   ORDER BY correction.created_at";
+        for link in
+            self.all(sql, (Lead::correction(project).0, project), |row| <(RecordId, RecordId)>::try_from(row))?
+        {
+            self.run("UPDATE memories SET superseded_by = ?2 WHERE id = ?1", link)?;
         }
         Ok(())
     }

@@ -96,23 +96,31 @@ impl Lessons<'_> {
         let keys: BTreeSet<&String> =
             changed.iter().filter(|it| it.kind.bears_on_lessons() && !it.kind.is_said()).map(|it| &it.key).collect();
         for key in keys {
+            // A teammate chooses the keys of their commands, and must not get at the user's rules by them.
+            if self.is_key_of_said(project, key)? {
+                continue;
+            }
             let mut lesson = counting::counted(&kept(self.counted(project, key)?));
             if let Some(lesson) = lesson.as_mut().filter(|_| ignored.is_empty()) {
-                lesson.sessions = self.sessions_showing(project, key)?;
+                lesson.sessions = self.sessions_showing(project, key)? + lesson.team.values().sum::<usize>();
             }
             lessons.insert(key.clone(), lesson);
         }
+        let mut said = Vec::new();
         if changed.iter().any(|clue| clue.kind.bears_on_lessons() && !clue.kind.is_counted()) {
             let known =
                 self.all("SELECT key FROM lessons WHERE project_id = ?1 AND is_said", [project], |row| row.get(0))?;
             lessons.extend(known.into_iter().map(|key| (key, None)));
-            lessons.extend(
-                hearing::heard(&kept(self.said(project)?)).into_iter().map(|(key, lesson)| (key, Some(lesson))),
-            );
+            said = kept(self.said(project)?);
+            lessons.extend(hearing::heard(&said).into_iter().map(|(key, lesson)| (key, Some(lesson))));
         }
         for (key, lesson) in lessons.iter_mut().filter(|(_, lesson)| lesson.is_some()) {
+            let said_by = |at| {
+                let mut then = hearing::heard(&said[..said.partition_point(|clue| clue.at <= at)]).into_iter();
+                then.find(|(its, _)| its == key).map(|(_, lesson)| lesson.text)
+            };
             let orders = kept(self.orders(project, key)?);
-            *lesson = lesson.take().and_then(|lesson| counting::as_ordered(lesson, orders.iter()));
+            *lesson = lesson.take().and_then(|lesson| counting::as_ordered(lesson, &orders, said_by));
         }
         Ok(lessons)
     }
@@ -156,8 +164,8 @@ impl Lessons<'_> {
         // No event has a negative id, so nothing that goes by a record's first event finds a lesson.
         let upsert =
             "INSERT OR REPLACE INTO memories (id, project_id, session_id, record, first_event, created_at, kind, type,
-                          status, pinned, importance, speaker, branch, tokens, title, details, events)
-                      VALUES (?1, ?2, ?3, 'lesson', -?4, ?5, ?6, ?7, ?8, ?9, 0, ?10, '', ?11, ?12, ?13, ?14)";
+                          status, pinned, importance, speaker, branch, tokens, title, details, events, author)
+                      VALUES (?1, ?2, ?3, 'lesson', -?4, ?5, ?6, ?7, ?8, ?9, 0, ?10, '', ?11, ?12, ?13, ?14, ?15)";
         let (id, cost) = (known.map(|it| it.0), tokens(text) as i64 + 25);
         self.run(
             upsert,
@@ -175,7 +183,8 @@ impl Lessons<'_> {
                 cost,
                 text,
                 details,
-                events
+                events,
+                lesson.is_teammates().then(|| lesson.teammates())
             ],
         )?;
         let id = id.unwrap_or(RecordId(self.db.last_insert_rowid()));

@@ -2,6 +2,7 @@
 
 use super::{Event, Memories, Session, cutting};
 use crate::base::text::tokens;
+use crate::domain::content::Key;
 use crate::domain::event::EventKind;
 use crate::domain::ids::{EventId, ProjectId, RecordId};
 use crate::domain::lesson::Clue;
@@ -56,6 +57,9 @@ impl Memories<'_> {
         for (&id, memory) in ids.iter().zip(new).filter(|(_, memory)| memory.record == Record::Observation) {
             self.supersede_for(project, session.id, id, memory)?;
         }
+        if session.uid.is_teammates() {
+            self.follow_corrections(project)?;
+        }
         self.lessons().replace_clues(project, session.id, &span, clues)?;
         transaction.commit()?;
         Ok(true)
@@ -109,6 +113,9 @@ impl Memories<'_> {
         if memory.record == Record::Observation {
             self.save_evidence(id, events, &session.place.root, is_dead_end)?;
             self.save_leads(project, id, memory)?;
+            if session.uid.is_teammates() && events.iter().any(|event| event.content.has(Key::Parent)) {
+                self.note_correction(project, id)?;
+            }
         }
         Ok(id)
     }

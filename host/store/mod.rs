@@ -29,6 +29,7 @@ mod salvage;
 mod sessions;
 mod settlements;
 pub mod spool;
+mod team;
 mod vectors;
 mod verdicts;
 
@@ -101,6 +102,8 @@ handles! {
     amendments: Amendments,
     /// `clues`, `lessons`
     lessons: Lessons,
+    /// `team`
+    team: Team,
     /// `passages`, `postings`, `vectors`
     index: Index,
     /// `erasing`, `outputs`, `replacing`

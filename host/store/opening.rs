@@ -17,6 +17,7 @@ pub(super) const MIGRATIONS: &[&str] = &[
     include_str!("migrations/001_initial.sql"),
     include_str!("migrations/002_lessons.sql"),
     include_str!("migrations/003_agents.sql"),
+    include_str!("migrations/004_team.sql"),
 ];
 /// The store's file and its WAL. The WAL comes first, so that a copy has all that a checkpoint moves meanwhile.
 pub(super) const FILES: [&str; 2] = ["daybook.db-wal", "daybook.db"];

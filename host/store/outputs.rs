@@ -26,6 +26,8 @@ impl Chores {
     pub const FOR_MODEL: u8 = 24;
     /// It was distilled before there were lessons.
     pub const LEARN: u8 = 64;
+    /// It has ended, and the user wants a sync then.
+    pub const SYNC: u8 = 128;
 }
 
 impl Upkeep<'_> {

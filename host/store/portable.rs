@@ -219,9 +219,9 @@ impl Events<'_> {
         }
         transaction.commit()?;
         forgotten.sort_unstable();
-        forgotten
-            .chunk_by(|a, b| a.0 == b.0)
-            .try_for_each(|events| self.upkeep().erase_as_told(events[0].0, events.iter().map(|&(_, id)| id).collect()))
+        forgotten.chunk_by(|a, b| a.0 == b.0).try_for_each(|events| {
+            self.upkeep().erase_as_told(events[0].0, events.iter().map(|&(_, id)| id).collect(), Withheld::Forgotten)
+        })
     }
 
     pub fn merge_amendment(&self, Amended { event, record, kind, at, content }: Amended<Clean>) -> Result<()> {

@@ -30,7 +30,7 @@ const OVERRIDES: [&str; 13] = [
 ];
 
 pub struct Checkout<'a> {
-    pub folder: PathBuf,
+    folder: PathBuf,
     url: &'a str,
     branch: &'static str,
     /// `None` for a folder on this machine.
@@ -108,7 +108,7 @@ impl<'a> Checkout<'a> {
         let entries = listing
             .split('\0')
             .filter_map(|entry| Some((entry.split_once('\t')?.1.to_owned(), entry.split(' ').nth(1)?.to_owned())));
-        Ok(entries.filter(|(path, _)| path.ends_with(".jsonl")).collect())
+        Ok(entries.filter(|(path, _)| path.ends_with(".jsonl") || path.ends_with(".ndjson")).collect())
     }
 
     pub fn commit(&self, machine: &str) -> Result<()> {

@@ -1,14 +1,20 @@
-//! Memory on its way in and out: other tools' stores, export files and git remotes.
+//! Memory on its way in and out: other tools' stores, export files, git remotes and team servers.
 //!
 //! All that comes in is untrusted and scrubbed, and taking it in twice changes nothing.
 
 mod checkout;
 pub mod claude_mem;
 pub mod claude_mem_settings;
+pub mod client;
 pub mod portable;
+pub mod protocol;
 pub mod recall;
+pub mod remotes;
 pub mod sync;
-mod team;
+pub mod team;
+pub mod team_search;
+mod through_git;
+mod through_server;
 
 use crate::domain::content::{Content, Raw};
 use crate::domain::event::{EventKind, Header, Sighting, Speaker};

@@ -70,7 +70,7 @@ fn event_id(id: &str) -> String {
 }
 
 /// Scrubbers skip the fields that the host makes, so these must be what the host would make.
-fn checked(mut content: Content) -> Raw<Content> {
+pub fn checked(mut content: Content) -> Raw<Content> {
     content.make_names_plain();
     for (key, value) in content.fields_mut().1 {
         match key {
@@ -89,7 +89,7 @@ fn checked(mut content: Content) -> Raw<Content> {
 }
 
 /// Takes sessions in and out. Either way, they pass the scrubbers that are in use today.
-pub(super) struct Carrier<'a> {
+pub struct Carrier<'a> {
     pub home: &'a Home,
     pub settings: &'a Settings,
     pub store: &'a Store,

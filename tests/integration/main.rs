@@ -43,6 +43,7 @@ mod sharing;
 mod snapshots;
 mod structure;
 mod support;
+mod team;
 mod titles;
 mod verdicts;
 mod viewer;

@@ -84,3 +84,77 @@ fn retention_removes_old_sessions_from_disk_and_keeps_them_out() {
     assert!(!env.has_on_disk(&word));
     env.assert_counts(&[("sessions", 1), ("observations", 1), ("summaries", 1), ("pending", 0)]);
 }
+
+#[test]
+fn remotes_export_and_backups_are_held_to_the_policy_and_audited() {
+    let (_origin, remote, [env]) = crate::sharing::machines();
+    env.session().fix_coupons();
+    env.git(&env.home, &["init", "--bare", "other.git"]);
+    let other = env.home.join("other.git").display().to_string();
+    env.run(&["sync", &other]);
+    env.run(&["export", "memory.jsonl"]);
+    env.run(&["backup", "copy.db"]);
+    assert_has(&env.audit(), &["\"sync\"", "other.git", "\"export\"", "memory.jsonl", "\"backup\"", "copy.db"]);
+    env.govern(&format!("allowed_remotes = ['{remote}']\nallow_export = false"));
+    let refused: [&[&str]; 6] = [
+        &["sync"],
+        &["sync", &other],
+        &["sync", "https://team.invalid", "--team"],
+        &["export"],
+        &["export", "again.jsonl"],
+        &["backup", "again.db"],
+    ];
+    refused.iter().for_each(|arguments| assert_has(&env.error(arguments), &["managed policy"]));
+    assert!(!env.project.join("again.db").exists() && !env.project.join("again.jsonl").exists());
+    env.run(&["backup"]);
+    assert_has(&env.run(&["sync", &remote]), &["sent 1"]);
+}
+
+#[test]
+fn an_excluded_project_is_recorded_under_no_remote_folder_or_setting() {
+    for policy in ["excluded_projects = ['Git.Example/hr/*']", "excluded_folders = ['**/payroll']"] {
+        let env = Env::new();
+        let (payroll, said) = (env.repository("payroll"), random(20));
+        env.git(&payroll, &["remote", "add", "origin", "git@git.example:me/fork.git"]);
+        env.git(&payroll, &["remote", "add", "upstream", "ssh://git@git.example:2222/hr/payroll.git"]);
+        env.govern(policy);
+        env.set("capture.only_projects", "**");
+        crate::support::Session::new(&env, &payroll).prompt(&format!("Raise {said}")).reply("Done.");
+        env.session().prompt("Fix the cart").reply("Done.");
+        env.import();
+        assert_has(&env.error(&["remember", &said, "--project", payroll.to_str().unwrap()]), &["not recorded"]);
+        assert!(!env.has_on_disk(&said) && env.has_on_disk("Fix the cart"), "{policy}");
+    }
+}
+
+#[test]
+fn a_provider_is_used_only_if_it_and_its_host_are_listed() {
+    let web = Web::serve(|_| response(500, "", b""));
+    let env = Env::with_cart();
+    env.set("llm.base_url", &web.url);
+    env.set("llm.provider", "openai");
+    for policy in ["allowed_providers = ['anthropic']", "allowed_provider_hosts = ['models.example', '127.0.0.1:1']"] {
+        env.govern(policy);
+        env.session().fix_coupons();
+        _ = env.command(&["process"]).output();
+        assert_has(
+            &crate::support::text(&env.command(&["doctor"]).output().unwrap().stdout),
+            &["managed policy does not allow"],
+        );
+        assert!(web.targets().is_empty());
+    }
+    env.govern("allowed_providers = ['OpenAI']\nallowed_provider_hosts = ['127.0.0.1']");
+    env.session().fix_coupons();
+    _ = env.command(&["process"]).output();
+    assert!(!web.targets().is_empty());
+}
+
+#[test]
+fn doctor_says_when_the_version_is_too_old() {
+    let env = Env::new();
+    for (least, is_too_old) in [("0.1", false), ("v99.2.0", true)] {
+        env.govern(&format!("minimum_version = '{least}'"));
+        let report = crate::support::text(&env.command(&["doctor"]).output().unwrap().stdout);
+        assert_eq!(report.contains("requires Daybook 99.2.0 or later"), is_too_old, "{report}");
+    }
+}
