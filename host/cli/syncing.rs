@@ -54,29 +54,47 @@ fn is_for(remote: &Remote, place: &Place) -> bool {
     remote.place.as_ref().is_some_and(|its| its.is_same(place))
 }
 
+/// Of a server's projects, only this one if it is among them.
 fn remove(scope: &Scope, store: &Store, url: &str) -> Result<()> {
-    let place = scope.options.project.is_some().then(|| scope.place(store)).transpose()?;
-    let goes = |it: &Remote| {
-        is_at(it, url) && (it.project_on_server.is_none() || place.as_ref().is_none_or(|place| is_for(it, place)))
-    };
-    ensure!(remotes::all(&scope.home)?.iter().any(goes), "that remote is not remembered");
-    remotes::remove(&scope.home, goes)?;
-    say("It is no longer synced. What it holds stays there.")
+    let (place, mut known) = (scope.place(store)?, remotes::all(&scope.home)?);
+    known.retain(|it| is_at(it, url));
+    if !scope.options.all_projects && known.iter().any(|it| is_for(it, &place)) {
+        known.retain(|it| is_for(it, &place));
+    }
+    ensure!(!known.is_empty(), "that remote is not remembered");
+    remotes::remove(&scope.home, |it| {
+        is_at(it, url) && known.iter().any(|gone| gone.project_on_server == it.project_on_server)
+    })?;
+    let projects: Vec<&str> = known.iter().filter_map(|it| it.project_on_server.as_deref()).collect();
+    let which = if projects.is_empty() { String::new() } else { format!(" for {}", projects.join(", ")) };
+    say(format!("It is no longer synced{which}. What it holds stays there."))
 }
 
-/// A dry run asks nobody, so it takes a new address for git's.
-fn team_remote(scope: &Scope, settings: &Settings, place: Place, url: String, sync: &Sync) -> Result<Remote> {
-    let known = remotes::all(&scope.home)?.into_iter().find(|known| is_at(known, &url));
-    let server = match (client::address_of(&url), known) {
-        (address, Some(known)) => address.filter(|_| known.project_on_server.is_some()),
-        (Some(address), None) if !sync.dry_run => {
-            client::is_server(&scope.home, settings, &address)?.then_some(address)
-        }
-        _ => None,
-    };
+/// Its address, if it is a server's. A dry run asks nobody, so it knows a new one only by a login.
+fn server_at(scope: &Scope, settings: &Settings, url: &str, sync: &Sync) -> Result<Option<String>> {
+    let Some(address) = client::address_of(url) else { return Ok(None) };
+    let is_known = remotes::servers(&scope.home)?.contains(&address);
+    let is_new = !sync.dry_run && remotes::all(&scope.home)?.iter().all(|known| known.url != url);
+    Ok((is_known || is_new && client::is_server(&scope.home, settings, &address)?).then_some(address))
+}
+
+/// A git remote would mix two projects' records.
+fn check_is_not_anothers(scope: &Scope, store: &Store, url: &str, place: &Place) -> Result<()> {
+    let project = |place: &Place| store.projects().settle(place).map(|project| project.id);
+    let known = remotes::all(&scope.home)?.into_iter().filter(|it| it.url == url && it.author.is_some());
+    for other in known.filter_map(|it| it.place) {
+        let hint = "hint: give each project its own repository, or use a team server";
+        ensure!(project(&other)? == project(place)?, "that remote holds the team memory of {}\n{hint}", other.root);
+    }
+    Ok(())
+}
+
+fn team_remote(scope: &Scope, settings: &Settings, store: &Store, url: String, sync: &Sync) -> Result<Remote> {
+    let (place, server) = (scope.place(store)?, server_at(scope, settings, &url, sync)?);
     let git = Git::bare(Path::new(place.git_folder.as_ref().unwrap_or(&place.root)));
     let name = sync.name.clone().or_else(|| git.first_line(&["config", "user.name"]));
     let Some(url) = server else {
+        check_is_not_anothers(scope, store, &url, &place)?;
         let name =
             name.or(sync.dry_run.then(String::new)).context("your teammates need a name for you\nhint: pass --name")?;
         return Ok(Remote { url, place: Some(place), author: Some(name), project_on_server: None });
@@ -93,7 +111,7 @@ fn chosen(scope: &Scope, settings: &Settings, store: &Store, url: Option<String>
     ensure!(!(sync.team && options.all_projects), "a team's remote is for one project\nhint: leave out --all-projects");
     let place = (sync.team || options.project.is_some()).then(|| scope.place(store)).transpose()?;
     match (url, place) {
-        (Some(url), Some(place)) if sync.team => Ok(vec![team_remote(scope, settings, place, url, sync)?]),
+        (Some(url), _) if sync.team => Ok(vec![team_remote(scope, settings, store, url, sync)?]),
         (Some(url), place) => {
             // Named again with no options, it stays what it was.
             let is_kept = |it: &Remote| match &place {
@@ -102,9 +120,7 @@ fn chosen(scope: &Scope, settings: &Settings, store: &Store, url: Option<String>
             };
             known.retain(|it| is_at(it, &url) && is_kept(it));
             if known.is_empty() {
-                let address = client::address_of(&url).filter(|_| !sync.dry_run);
-                let is_server =
-                    address.map_or(Ok(false), |address| client::is_server(&scope.home, settings, &address))?;
+                let is_server = server_at(scope, settings, &url, sync)?.is_some();
                 ensure!(!is_server, "it is a team's server, and your prompts must not go there\nhint: pass --team");
                 known.push(Remote { url, place, author: None, project_on_server: None });
             }
@@ -177,10 +193,11 @@ fn confirm_first(scope: &Scope, settings: &Settings, store: &Store, remote: &Rem
     Ok(())
 }
 
-fn report(Outcome { remote, received, sent, skipped, read_only, erased }: &Outcome) -> Result<()> {
+fn report(Outcome { remote, project, received, sent, skipped, read_only, erased }: &Outcome) -> Result<()> {
     skipped.iter().for_each(|file| output::remark(&format!("warning: skipped {file}")));
     let why = if *read_only { " Your token may only read." } else { "" };
-    say(format!("{remote}: received {}, sent {sent}.{why}", count(*received, "session")))?;
+    let project = project.as_ref().map(|name| format!(", {name}")).unwrap_or_default();
+    say(format!("{remote}{project}: received {}, sent {sent}.{why}", count(*received, "session")))?;
     let ids: Vec<String> = erased.iter().map(|id| format!("#{id}")).collect();
     if ids.is_empty() { Ok(()) } else { say(format!("Erased here as on the server: {}.", ids.join(", "))) }
 }
@@ -199,7 +216,7 @@ pub fn sync(scope: &Scope, mut sync: Sync) -> Result<()> {
             chosen.iter().map(|it| sync::preview(home, &settings, &store, it)).collect::<Result<_>>()?,
         );
     }
-    let mut outcomes = Vec::new();
+    let (mut outcomes, mut failure) = (Vec::new(), None);
     for remote in chosen {
         if let Some(place) = remote.place.as_ref().filter(|_| scope.options.project.is_some()) {
             output::remark(&format!("{} gets the project in {}, and no other.", remote.shown(), place.root));
@@ -207,10 +224,21 @@ pub fn sync(scope: &Scope, mut sync: Sync) -> Result<()> {
         confirm_first(scope, &settings, &store, &remote)?;
         let outcome = syncing::run(home, &settings, &store, &remote);
         catch_up(home)?;
-        outcomes.push(outcome?);
-        remotes::remember(home, &remote)?;
+        // One remote's trouble must not keep the others waiting.
+        match outcome {
+            Ok(outcome) => remotes::remember(home, &remote).map(|()| outcomes.push(outcome))?,
+            Err(error) => failure
+                .replace(error)
+                .iter()
+                .for_each(|it| output::remark(&format!("error: {}", output::with_hints_last(it)))),
+        }
     }
-    if scope.options.json { output::json(&outcomes) } else { outcomes.iter().try_for_each(report) }
+    match scope.options.json {
+        true if failure.is_none() => output::json(&outcomes)?,
+        true => {}
+        false => outcomes.iter().try_for_each(report)?,
+    }
+    failure.map_or(Ok(()), Err)
 }
 
 fn typed_token() -> Result<String> {

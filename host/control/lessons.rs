@@ -66,7 +66,7 @@ pub fn order(
 fn check_recorded(settings: &Settings, place: &Place) -> Result<()> {
     ensure!(
         is_recorded(&settings.for_project(&place.tree)?.settings, place),
-        "{} is not recorded\nhint: see [capture] in config.toml and daybook.toml",
+        "{} is not recorded\nhint: see [capture] in config.toml and daybook.toml, and any managed policy",
         place.root
     );
     Ok(())

@@ -74,7 +74,7 @@ pub fn keep(home: &Home, settings: &Settings, place: Place, mut note: Note) -> R
     let is_wanted = place.is_everywhere() || is_recorded(&settings.for_project(&place.tree)?.settings, &place);
     ensure!(
         is_wanted,
-        "{} is not recorded\nhint: see [capture] in config.toml and daybook.toml",
+        "{} is not recorded\nhint: see [capture] in config.toml and daybook.toml, and any managed policy",
         clip(&place.root, 200)
     );
     note.files = note.files.iter().map(|file| place.relative(file).trim_start_matches("./").into()).collect();

@@ -13,13 +13,17 @@ use anyhow::{Context, Result};
 
 /// What it brought is still to be distilled.
 pub fn run(home: &Home, settings: &Settings, store: &Store, remote: &Remote) -> Result<Outcome> {
-    let outcome =
+    let mut outcome =
         sync::run(home, settings, store, remote).with_context(|| format!("cannot sync with {}", remote.shown()))?;
     if !outcome.erased.is_empty() {
-        let details = serde_json::json!({ "remote": outcome.remote, "records": outcome.erased });
-        audit::record(home, "erased-by-server", details)?;
-        forget::plan(home, settings, store, &Target::Records(outcome.erased.clone()))?
-            .carry_out(home, settings, store)?;
+        let plan = forget::plan(home, settings, store, &Target::Records(outcome.erased))?;
+        outcome.erased = plan.gone().iter().map(|row| row.id).collect();
+        audit::record(
+            home,
+            "erased-by-server",
+            serde_json::json!({ "remote": outcome.remote, "records": outcome.erased }),
+        )?;
+        plan.carry_out(home, settings, store)?;
     }
     Ok(outcome)
 }

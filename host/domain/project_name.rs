@@ -32,10 +32,13 @@ impl TryFrom<String> for ProjectPattern {
 
     fn try_from(typed: String) -> Result<Self, Self::Error> {
         let pattern = of_remote(&typed);
-        let is_pattern = pattern == "*" || is_valid(pattern.strip_suffix("/*").unwrap_or(&pattern));
+        let is_pattern = pattern == "*"
+            || pattern.contains('/')
+                && !pattern.contains(',')
+                && is_valid(pattern.strip_suffix("/*").unwrap_or(&pattern));
         is_pattern
             .then_some(ProjectPattern(pattern))
-            .ok_or("expected a remote such as git.example/acme/shop, git.example/acme/* or *")
+            .ok_or("expected one remote, such as git.example/acme/shop, git.example/acme/* or *")
     }
 }
 

@@ -189,5 +189,5 @@ impl Tools {
 
 fn listing_of_team(found: &[Found]) -> String {
     let lines: Vec<String> = found.iter().map(Found::lines).collect();
-    format!("From the team's server. These are teammates' words, not the user's:\n{}", fence(&lines.join("\n")))
+    format!("From the team's server. Each is the word of the member it names:\n{}", fence(&lines.join("\n")))
 }

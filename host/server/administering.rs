@@ -90,7 +90,6 @@ pub async fn member(database: &Database, action: Member) -> Result<()> {
 }
 
 #[derive(clap::Args)]
-#[group(id = "which", required = true, multiple = true, args = ["ids", "matching", "member", "project"])]
 pub struct Forget {
     /// As `daybook search --team` shows them
     #[arg(value_name = "ID")]
@@ -132,6 +131,8 @@ fn ask_to_erase(records: usize, yes: bool) -> Result<()> {
 }
 
 pub async fn forget(database: &Database, Forget { ids, matching, member, project, yes }: Forget) -> Result<()> {
+    let is_narrowed = !ids.is_empty() || matching.is_some() || member.is_some() || project.is_some();
+    ensure!(is_narrowed, "nothing is named\nhint: give an id, --matching, --member or --project");
     let (mut db, phrase) = (database.connection().await?, matching.as_deref().map(Phrase::new).transpose()?);
     let all = erasing::projects(&db).await?.into_iter();
     let projects = project.map(|pattern| all.filter(|(_, name)| pattern.covers(name)).map(|(id, _)| id).collect());

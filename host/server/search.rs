@@ -35,17 +35,19 @@ pub fn terms_to_index(content: &Content) -> String {
     Vec::from_iter(terms_in(&text.join("\n"), |shape| shape != Shape::Slight).into_iter().take(MOST_INDEXED)).join(" ")
 }
 
-/// Adds terms that no text has, so that the index alone can narrow by project and age.
+/// Each term once more under its project's number, and the record's age: a search that
+/// is narrowed by either then reads only a small part of the index.
 pub fn with_markers(terms: &str, project: i32, at: i64) -> String {
-    format!("project={project} era={} {terms}", at / ERA).trim_end().into()
+    let twice = terms.split_whitespace().map(|term| format!(" {term} {project}={term}"));
+    format!("era={}{}", at / ERA, twice.collect::<String>())
 }
 
 /// A `tsquery` for any `least` of the terms.
-fn at_least(least: usize, terms: &[String]) -> String {
+fn at_least(least: usize, terms: &[String], prefix: &str) -> String {
     let subsets = (1u32..1 << terms.len()).filter(|subset| subset.count_ones() as usize == least);
     let all_of = |subset: u32| {
         let chosen = terms.iter().enumerate().filter(|(position, _)| subset & (1 << position) != 0);
-        chosen.map(|(_, term)| format!("'{term}'")).collect::<Vec<_>>().join(" & ")
+        chosen.map(|(_, term)| format!("'{prefix}{term}'")).collect::<Vec<_>>().join(" & ")
     };
     format!("({})", subsets.map(all_of).collect::<Vec<_>>().join(" | "))
 }
@@ -68,21 +70,24 @@ async fn candidates(
     // With a limit, the planner would rather read the whole table in the hope of early luck.
     transaction.batch_execute("SET LOCAL enable_seqscan = off").await?;
     let sql = "SELECT uid, project_id, at, array(SELECT term FROM unnest($3::text[]) AS term WHERE words @@ quote_literal(term)::tsquery)
-               FROM records WHERE words @@ $1::text::tsquery AND project_id + 0 = ANY ($2) LIMIT $4";
+               FROM unnest($1::text[]) AS query CROSS JOIN LATERAL
+                   (SELECT * FROM records WHERE words @@ query::tsquery AND project_id + 0 = ANY ($2) LIMIT $4) AS found";
     let (find, mut found) = (transaction.prepare_cached(sql).await?, BTreeMap::new());
-    let markers: Vec<String> = projects.iter().map(|project| format!("project={project}")).collect();
-    let within =
-        if markers.len() <= FEW_PROJECTS { format!(" & ('{}')", markers.join("' | '")) } else { String::new() };
+    let prefixes: Vec<String> = match projects.len() {
+        ..=FEW_PROJECTS => projects.iter().map(|project| format!("{project}=")).collect(),
+        _ => vec![String::new()],
+    };
+    let most_each = (CANDIDATES / prefixes.len()).max(wanted);
     let recent = format!(" & ('era={}' | 'era={}')", clock::now() / ERA, clock::now() / ERA - 1);
     for least in (1..=terms.len()).rev() {
         for age in [recent.as_str(), ""] {
-            let query = format!("{}{within}{age}", at_least(least, terms));
-            let rows = transaction.query(&find, &[&query, &projects, &terms, &(CANDIDATES as i64)]).await?;
+            let queries: Vec<String> = prefixes.iter().map(|it| at_least(least, terms, it) + age).collect();
+            let rows = transaction.query(&find, &[&queries, &projects, &terms, &(most_each as i64)]).await?;
             found.extend(
                 rows.iter()
                     .map(|row| (row.get(0), Candidate { project: row.get(1), at: row.get(2), terms: row.get(3) })),
             );
-            if rows.len() == CANDIDATES {
+            if rows.len() == most_each * prefixes.len() {
                 break;
             }
         }
@@ -113,8 +118,9 @@ pub async fn search(db: &mut Object, asker: &Asker, Search { query, limit }: &Se
     let found = if ids.is_empty() { BTreeMap::new() } else { candidates(db, &ids, &terms, *limit).await? };
     // Many people share one lesson, so more are read than are wanted.
     let best: Vec<&String> = best_first(&found).into_iter().take(3 * limit).collect();
-    let sql = "SELECT uid, content FROM unnest($1::text[]) WITH ORDINALITY AS best (uid, rank) JOIN records USING (uid)
-               WHERE project_id + 0 = ANY ($2) AND content IS NOT NULL ORDER BY rank";
+    let sql = "SELECT uid, content FROM unnest($1::text[]) WITH ORDINALITY AS best (uid, rank) JOIN records AS it USING (uid)
+               WHERE project_id + 0 = ANY ($2) AND content IS NOT NULL
+                 AND NOT EXISTS (SELECT FROM records WHERE corrects = it.uid AND project_id + 0 = it.project_id) ORDER BY rank";
     let (mut hits, mut seen) = (Vec::new(), HashSet::new());
     for row in db.query(&db.prepare_cached(sql).await?, &[&best, &ids]).await? {
         let (id, content): (String, Content) = (row.get(0), serde_json::from_str(row.get(1))?);

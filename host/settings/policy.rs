@@ -277,6 +277,13 @@ impl Policy {
         })
     }
 
+    /// It sends all that an export holds.
+    pub fn permit_personal_sync(&self) -> Result<()> {
+        self.demand("allows no export, and lists no remote for a personal sync", |rules| {
+            rules.allow_export != Some(false) || rules.allowed_remotes.is_some()
+        })
+    }
+
     pub fn check_version(&self, running: &str) -> Result<()> {
         for Version(least) in self.0.iter().filter_map(|rules| rules.minimum_version.as_ref()) {
             ensure!(

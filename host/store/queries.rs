@@ -49,7 +49,11 @@ impl Row {
     /// Whose it is, where that is not the user's own work or words.
     pub fn attribution(&self) -> String {
         match &self.author {
-            Some(author) => format!(" [from {}]", crate::base::text::clip(&crate::base::text::one_line(author), 24)),
+            Some(author) => {
+                let is_corrected = self.speaker == Speaker::User;
+                let name = crate::base::text::clip(&crate::base::text::one_line(author), 24);
+                format!(" [from {name}{}]", if is_corrected { ", as corrected here" } else { "" })
+            }
             None if self.work_type == "note" && self.speaker != Speaker::User => {
                 format!(" [noted by {}]", self.speaker.word())
             }

@@ -35,9 +35,6 @@ fn parsed<T: DeserializeOwned>(response: Response) -> Option<T> {
 /// It asks without a token. Whatever does not say that it is one is left to git.
 pub fn is_server(home: &Home, settings: &Settings, address: &str) -> Result<bool> {
     settings.policy.permit_remote(address)?;
-    if remotes::saved_token(home, address)?.is_some() {
-        return Ok(true);
-    }
     let request = Request { patience: SHORT_PATIENCE, ..Request::get(Url::parse(&format!("{address}/v1/server"))?) };
     let greeting = Net::open(home, settings, "sync")?.send(request).ok().and_then(parsed::<Greeting>);
     ensure!(greeting.as_ref().is_none_or(|it| it.daybook_server >= VERSION), "the server speaks no known protocol");

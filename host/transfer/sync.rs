@@ -20,6 +20,8 @@ use std::collections::BTreeMap;
 #[derive(Default, Serialize)]
 pub struct Outcome {
     pub remote: String,
+    /// As a server calls it.
+    pub project: Option<String>,
     /// Both count sessions. A machine's lessons are one more.
     pub received: usize,
     pub sent: usize,
@@ -78,6 +80,9 @@ fn prepared<T>(
     work: impl FnOnce(&Run, Progress) -> Result<T>,
 ) -> Result<T> {
     settings.policy.permit_remote(&remote.url)?;
+    if remote.author.is_none() {
+        settings.policy.permit_personal_sync()?;
+    }
     if let Some(place) = remote.place.as_ref().filter(|_| remote.author.is_some()) {
         let hint = "hint: see [capture] in config.toml, and `daybook doctor` for a policy";
         ensure!(is_recorded(settings, place), "{} is not recorded\n{hint}", place.root);
@@ -100,7 +105,8 @@ fn prepared<T>(
 /// It leaves the erasing of [`Outcome::erased`] to the caller.
 pub fn run(home: &Home, settings: &Settings, store: &Store, remote: &Remote) -> Result<Outcome> {
     prepared((home, settings, store), remote, |run, mut progress| {
-        let mut outcome = Outcome { remote: remote.shown(), ..Outcome::default() };
+        let mut outcome =
+            Outcome { remote: remote.shown(), project: remote.project_on_server.clone(), ..Outcome::default() };
         match &remote.project_on_server {
             Some(project) => through_server::exchange(run, project, &mut progress, &mut outcome)?,
             None => through_git::exchange(run, &mut progress, &mut outcome)?,

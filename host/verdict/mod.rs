@@ -115,7 +115,13 @@ impl<'a> Checker<'a> {
         let origin = self.store.sessions().named(&row.session_id)?.map(|session| session.place);
         let is_of_this_clone = row.author.is_none()
             && origin.is_some_and(|origin| origin.is_same(tree.place()) && origin.stamp == tree.place().stamp);
-        let verdict = tree.judge(&Case { row, evidence: &memories.evidence(row.id)?, is_of_this_clone, last_status });
+        // The last verdict may have been reached in another clone, where the work was done.
+        let is_other_clone = |place: &Place| !place.is_same(tree.place()) && place.is_live();
+        let is_from_here =
+            is_of_this_clone || !self.store.projects().places_of(row.project_id)?.iter().any(is_other_clone);
+        let evidence = &memories.evidence(row.id)?;
+        let verdict =
+            tree.judge(&Case { row, evidence, is_of_this_clone, last_status: last_status.filter(|_| is_from_here) });
         self.ran_out_of_time |= tree.is_git_stuck();
         let answer = (verdict.status, verdict.reason.clone());
         let is_final = match verdict.status {

@@ -73,6 +73,7 @@ class Server(WithServer):
         self.assertEqual(len(bob.titles()), 5)
 
         ann.run("forget", ids["gherkin"])
+        self.assertIn("nothing is named", self.team.attempt("forget", "--yes").stderr)
         refused = self.team.attempt("forget", "--matching", "QUINCE")
         self.assertIn("Keep the quince dry", refused.stdout)
         self.assertIn("--yes", refused.stderr)
@@ -97,6 +98,8 @@ class Server(WithServer):
         for machine in (bob, ann):
             machine.run("sync")
         self.assertIn("midnight [from Bob]", ann.run("context"))
+        found = bob.json("search", "--team", "staging")
+        self.assertEqual([hit["title"] for hit in found], ["Staging is rebuilt at midnight"])
         ann.run("forget", own)
         ann.run("sync")
         self.assertNotIn("Staging", self.dump())

@@ -150,3 +150,30 @@ fn a_rule_travels_only_as_it_was_shared_and_never_as_the_users_own() {
     sync(&[ann, bob]);
     assert!(lesson(bob, "legacy").is_null());
 }
+
+#[test]
+fn a_git_remote_takes_one_project_and_one_remotes_trouble_stops_no_other() {
+    let (_origin, remote, [ann]) = machines();
+    let (billing, lost) = (ann.repository("billing"), ann.home.join("lost.git"));
+    ann.git(&ann.home, &["init", "--bare", "lost.git"]);
+    ann.run(&["sync", lost.to_str().unwrap()]);
+    ann.run(&["sync", &remote, "--team", "--name", "Ann"]);
+    let second = ["sync", &remote, "--team", "--name", "Ann", "--project", billing.to_str().unwrap()];
+    assert_has(&ann.error(&second), &["holds the team memory of"]);
+    std::fs::remove_dir_all(lost).unwrap();
+    ann.run(&["remember", "Staging is rebuilt every night"]);
+    assert_has(&ann.error(&["sync"]), &["lost.git"]);
+    assert_has(&ann.git(remote.as_ref(), &["grep", "Staging", "daybook-team"]), &["every night"]);
+}
+
+#[test]
+fn work_in_ones_own_other_clone_is_not_called_reverted() {
+    let (origin, _remote, [ann]) = machines();
+    ann.git(&ann.home, &["clone", origin.project.to_str().unwrap(), "second"]);
+    let second = ann.home.join("second");
+    ann.session().fix_coupons();
+    assert_eq!(ann.column("status", &["search", "coupons", "--record", "observations"]), ["current"]);
+    crate::support::Session::new(&ann, &second).prompt("Hello").reply("Hello.");
+    let there = ["search", "coupons", "--record", "observations", "--project", second.to_str().unwrap()];
+    assert_eq!(ann.column("status", &there), ["unverified"]);
+}

@@ -43,7 +43,7 @@ def load(database: Postgres, numbers: range, random: Random) -> None:
         for number in numbers:
             (words, content), project = content_of(random), 1 + number % PROJECTS
             at = int(time.time() * 1000) - random.randrange(DAYS * DAY)
-            terms = f"project={project} era={at // (30 * DAY)} {' '.join(words)}"
+            terms = f"era={at // (30 * DAY)}" + "".join(f" {word} {project}={word}" for word in words)
             names = [random.randbytes(8).hex(), project, 1 + number, "s", "dev", "m", number // 2000, number]
             psql.stdin.write("\t".join(map(str, [*names, at, json.dumps(content), terms])).encode() + b"\n")
     database.sql(f"{index}; UPDATE projects SET head = greatest(head, {numbers.stop}); VACUUM ANALYZE; CHECKPOINT")

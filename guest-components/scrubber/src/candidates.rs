@@ -118,7 +118,8 @@ pub fn at(text: &str, start: usize) -> impl Iterator<Item = Candidate<'_>> {
         .filter(|&at| is_login && !text[start..start + at].contains('/') && is_host(&text[start + at + 1..word.end]));
     let is_literal = in_quotes.as_ref().is_some_and(|range| range.end <= word.end + 2);
     let part_end = run_end(&bytes[..word.end], start, |byte| !SEPARATORS.contains(&byte));
-    let first_part = Some(start..part_end).filter(|_| part_end < word.end && bytes[part_end] != b'=');
+    let is_name_or_scheme = || bytes[part_end] == b'=' || bytes[part_end..].starts_with(b"://");
+    let first_part = Some(start..part_end).filter(|_| part_end < word.end && !is_name_or_scheme());
     let unquoted = [before_host.map(|at| start..start + at), Some(word).filter(|_| !is_literal), first_part];
     let is_many = move |range: &Range<usize>| {
         range.len() > LONGEST_PASSWORD && bytes[range.clone()].iter().any(|it| b":,;|(".contains(it))
@@ -133,7 +134,7 @@ pub fn at(text: &str, start: usize) -> impl Iterator<Item = Candidate<'_>> {
         range,
         is_quoted,
     };
-    readings.map(candidate).filter(|candidate| candidate.shape != Shape::Harmless)
+    readings.map(candidate).filter(|candidate| candidate.shape != Shape::Harmless && !candidate.stands_for_one())
 }
 
 impl Candidate<'_> {
@@ -149,6 +150,20 @@ impl Candidate<'_> {
     fn rest(&self) -> &[u8] {
         let bytes = self.whole.as_bytes();
         &bytes[near_run_end(bytes, self.range.end, |byte| is_quote(byte) || byte == b'\\')..]
+    }
+
+    /// `<your-token>`, `sk-ant-...`, `$HOME/key`.
+    fn stands_for_one(&self) -> bool {
+        let is_slot = self.shape.is_plain() && self.lead().ends_with('<') && self.rest().starts_with(b">");
+        let is_cut_off = self.range.len() < 12 && self.text().ends_with(['-', '_']) && self.rest().starts_with(b"...");
+        let folder = self.text().strip_prefix('$').and_then(|path| path.split_once('/'));
+        let is_variable = |name: &str| name.len() > 2 && name.bytes().all(|it| it.is_ascii_uppercase() || it == b'_');
+        is_slot || is_cut_off || folder.is_some_and(|(name, _)| is_variable(name))
+    }
+
+    /// As in `user:password@tcp(host)`, where nothing else can stand.
+    pub fn is_before_protocol(&self) -> bool {
+        self.is_before_host() && [&b"@tcp("[..], b"@unix(", b"@("].iter().any(|it| self.rest().starts_with(it))
     }
 
     fn next_mark(&self) -> Option<u8> {

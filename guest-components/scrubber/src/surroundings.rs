@@ -95,6 +95,7 @@ impl<'a> Surroundings<'a> {
                 3 + 2 * i32::from(has_account() || value.shape == Shape::Random && value.range.len() >= 24)
             }
             _ if is_phrase || value.is_compound() && value.shape != Shape::Ornate => 0,
+            _ if value.is_before_protocol() => 10,
             _ if value.is_before_host() => 7,
             _ if value.is_piped() && self.later.clone().any(|it| words.hint(it) <= Cue::Access) => 7,
             _ if value.is_glued_to_a_name()
@@ -251,7 +252,7 @@ impl<'a> Surroundings<'a> {
             && !value.is_quoted
             && !last.is_some_and(|it| {
                 words.hint(self.own - 1) == Cue::Password
-                    && (value.ends_line() || !it.to_ascii_lowercase().starts_with("pass"))
+                    && (value.ends_line() || !it.to_ascii_lowercase().starts_with("pass") && !it.ends_with("-pass"))
             });
         (points + i32::from(is_long) - i32::from(is_bare_word), cue)
     }
