@@ -75,7 +75,10 @@ pub fn run() -> ExitCode {
         return ExitCode::SUCCESS;
     }
     // SAFETY: no thread has been started.
-    unsafe { semantic::use_one_thread_per_text() };
+    #[cfg(feature = "embedder")]
+    unsafe {
+        semantic::use_one_thread_per_text();
+    }
     cli::run()
 }
 

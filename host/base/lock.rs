@@ -18,6 +18,7 @@ pub struct Job {
 
 impl Job {
     pub const BACKGROUND: Job = Job { file: "background", doing: "working in the background" };
+    pub const CHECKPOINT: Job = Job { file: "checkpoint", doing: "shortening the WAL" };
     pub const COMPILE: Job = Job { file: "compile", doing: "compiling a component" };
     pub const COMPONENTS: Job = Job { file: "components", doing: "changing components" };
     pub const FILES: Job = Job { file: "files", doing: "writing project files" };

@@ -31,6 +31,8 @@ const MOST: [(LessonKind, usize); 4] = [
     (LessonKind::Decision, MOST_DECISIONS),
 ];
 const MOST_DECISIONS: usize = 4;
+/// Of each kind. It leaves room for many to be stale.
+const MOST_READ: usize = 80;
 
 fn text_of(tree: &Path, file: &str) -> Option<String> {
     let is_inside = Path::new(file).components().all(|step| matches!(step, Component::Normal(_) | Component::CurDir));
@@ -81,11 +83,24 @@ fn rules_out(choice: &Lesson, lesson: &Lesson) -> bool {
     is_newer && advised.any(|word| has(Mark::Rivals, word) && !has(Mark::Subject, word))
 }
 
-/// Those that are news in this working tree, the most deserving of each kind first.
-pub fn in_force(store: &Store, project: ProjectId, tree: &Path) -> Result<Vec<Learned>> {
+#[derive(Default)]
+pub struct InForce {
+    /// The most deserving of each kind first.
+    pub read: Vec<Learned>,
+    /// How many more there are, too far back for a brief.
+    unread: usize,
+}
+
+/// Those of these kinds that are news in this working tree.
+pub fn in_force(store: &Store, project: ProjectId, tree: &Path, kinds: &[LessonKind]) -> Result<InForce> {
     let instructions =
         LazyCell::new(|| INSTRUCTIONS.iter().filter_map(|file| text_of(tree, file)).collect::<Vec<_>>().join("\n"));
-    let mut all = store.lessons().to_tell(project)?;
+    let (mut all, mut unread) = (Vec::new(), 0);
+    for &kind in LessonKind::ALL {
+        let (first, behind) = store.lessons().foremost(project, kind, MOST_READ)?;
+        all.extend(first);
+        unread += if kinds.contains(&kind) { behind } else { 0 };
+    }
     all.sort_by_key(|Learned { lesson, id, .. }| {
         let weight = if lesson.kind == LessonKind::Decision { 0 } else { lesson.sessions };
         (
@@ -114,7 +129,8 @@ pub fn in_force(store: &Store, project: ProjectId, tree: &Path) -> Result<Vec<Le
         *left -= usize::from(stands && !lesson.is_pinned && !is_agents_decision(lesson));
         stands
     });
-    Ok(all)
+    all.retain(|it| kinds.contains(&it.lesson.kind));
+    Ok(InForce { read: all, unread })
 }
 
 /// The agent noted it as decided in work that has since been reverted.
@@ -184,9 +200,9 @@ pub struct Section {
 }
 
 /// As many as fit in `budget` tokens. Every kind gets its first before any gets its second.
-pub fn section(all: &[Learned], kinds: &[LessonKind], budget: usize) -> Section {
+pub fn section(InForce { read: all, unread }: &InForce, budget: usize) -> Section {
     let mut ranked: Vec<(usize, &Learned)> = Vec::new();
-    for (kind, most) in MOST.into_iter().filter(|(kind, _)| kinds.contains(kind)) {
+    for (kind, most) in MOST {
         let of_kind = all.iter().filter(|it| it.lesson.kind == kind).enumerate();
         let rank = |(position, it): (usize, &Learned)| if it.lesson.is_pinned { 0 } else { 1 + position * 100 / most };
         ranked.extend(of_kind.map(|entry| (rank(entry), entry.1)).filter(|&(rank, _)| rank <= 100));
@@ -200,7 +216,7 @@ pub fn section(all: &[Learned], kinds: &[LessonKind], budget: usize) -> Section 
         }
     }
     let mut lines = under_headings(&chosen);
-    let more = all.iter().filter(|it| kinds.contains(&it.lesson.kind)).count() - chosen.len();
+    let more = all.len() + unread - chosen.len();
     lines.extend((more > 0).then(|| format!("{more} more: `daybook lessons`")));
     Section { lines, ids: chosen.iter().map(|it| it.id).collect() }
 }

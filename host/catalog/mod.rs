@@ -191,3 +191,8 @@ impl Catalog {
 pub fn digest_of_built_in_scrubber() -> &'static str {
     BuiltIn::of(Role::Scrubber).digest()
 }
+
+/// Some added component may keep or read files, or ask a model.
+pub fn has_grants(home: &Home) -> Result<bool> {
+    Ok(Registry::load(home)?.installed.iter().any(|it| !it.grants.is_empty()))
+}

@@ -138,6 +138,8 @@ pub enum Command {
     Process {
         #[arg(long, hide = true)]
         background: bool,
+        #[arg(long, hide = true)]
+        checkpoint: bool,
     },
     /// Scrub and derive everything again, with the components now in use
     Rebuild,

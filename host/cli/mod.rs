@@ -69,8 +69,9 @@ fn dispatch(Arguments { command, options }: Arguments) -> Result<()> {
             crate::hook::run();
             Ok(())
         }
-        Command::Process { background: false } => ingest::process(&scope),
-        Command::Process { background: true } => ingest::process_in_background(&scope.home),
+        Command::Process { checkpoint: true, .. } => crate::distil::queue::checkpoint(&scope.home),
+        Command::Process { background: false, .. } => ingest::process(&scope),
+        Command::Process { background: true, .. } => ingest::process_in_background(&scope.home),
         Command::Import(Import::Transcripts { folder }) => transcripts::import(&scope, agent::DEFAULT, folder),
         Command::Import(Import::Codex { folder }) => transcripts::import(&scope, agent::named("codex")?, folder),
         Command::Import(Import::Gemini { folder }) => transcripts::import(&scope, agent::named("gemini")?, folder),

@@ -37,6 +37,7 @@ pub fn run(scope: &Scope, action: Action) -> Result<()> {
         (None, None) => EmbeddingModel::chosen(&settings).ok().flatten().unwrap_or(&EmbeddingModel::ALL[0]),
     };
     let bar = progress_bar(model.name, model.files.iter().map(|file| file.bytes).sum());
+    crate::semantic::check_built_in()?;
     fetch::fetch(home, &settings, model, from.as_deref(), &|bytes| bar.inc(bytes))?;
     drop(bar);
     Embedder::load(home, model)?;

@@ -148,7 +148,7 @@ fn lines_of(Shared { content, .. }: &Shared) -> Vec<String> {
     let told = Some(one_line(&content.text)).filter(|text| text != content.get(Key::Title));
     let facts = content.get(Key::Facts).lines().map(|fact| format!("- {fact}"));
     let labels =
-        [("Files", Key::Files), ("Read", Key::FilesRead), ("Concepts", Key::Concepts), ("Branch", Key::Branch)];
+        [("Files", Key::Files), ("Files read", Key::FilesRead), ("Concepts", Key::Concepts), ("Branch", Key::Branch)];
     let lists = labels.into_iter().filter(|&(_, key)| content.has(key));
     let lists = lists.map(|(label, key)| format!("{label}: {}", content.get(key).replace('\n', ", ")));
     let all = [one_line(content.get(Key::Title))].into_iter().chain(told).chain(facts).chain(lists);

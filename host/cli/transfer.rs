@@ -12,7 +12,7 @@ use crate::transfer::{claude_mem, portable, recall};
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 use std::cell::OnceCell;
-use std::io::{BufReader, BufWriter};
+use std::io::{BufReader, BufWriter, IsTerminal};
 use std::path::{Path, PathBuf};
 
 /// Runs an import, distils it, and says what it added. `bring_in` returns more to report, as JSON and as lines.
@@ -81,7 +81,11 @@ pub fn from_file(scope: &Scope, file: &Path) -> Result<()> {
     import(scope, |settings, store| {
         let read = || match file.to_str() {
             Some("-") => portable::import(&scope.home, settings, store, std::io::stdin().lock()),
-            _ => portable::import(&scope.home, settings, store, BufReader::new(std::fs::File::open(file)?)),
+            _ => {
+                let file = std::fs::File::open(file)?;
+                let bar = output::progress_bar("Reading", file.metadata()?.len());
+                portable::import(&scope.home, settings, store, BufReader::new(bar.wrap_read(file)))
+            }
         };
         read().with_context(|| format!("cannot import {}", file.display())).map(|()| (json!({}), Vec::new()))
     })
@@ -107,14 +111,14 @@ pub fn export(scope: &Scope, file: Option<PathBuf>) -> Result<()> {
     let of = if project.is_some() { scope.place(&store)?.root } else { "*".into() };
     crate::base::audit::record(&scope.home, "export", json!({ "file": target, "project": of }))?;
     let Some(file) = file.filter(|file| file != Path::new("-")) else {
-        return portable::export(
-            &scope.home,
-            &settings,
-            &store,
-            project,
-            &mut BufWriter::new(std::io::stdout().lock()),
-        )
-        .map(drop);
+        let mut out = BufWriter::new(std::io::stdout().lock());
+        let mut write = |progress: &dyn Fn(usize, usize)| {
+            portable::export(&scope.home, &settings, &store, project, &mut out, progress)
+        };
+        // On a terminal the bar would stand among the lines.
+        let written =
+            if std::io::stdout().is_terminal() { write(&|_, _| {}) } else { output::with_progress("Exporting", write) };
+        return written.map(drop);
     };
     ensure!(
         portable::may_replace(&file),
@@ -123,7 +127,9 @@ pub fn export(scope: &Scope, file: Option<PathBuf>) -> Result<()> {
     );
     let mut staged = crate::base::home::stage(&std::path::absolute(&file)?, &[])
         .with_context(|| format!("cannot write {}", file.display()))?;
-    let sessions = portable::export(&scope.home, &settings, &store, project, &mut BufWriter::new(&mut staged))?;
+    let sessions = output::with_progress("Exporting", |progress| {
+        portable::export(&scope.home, &settings, &store, project, &mut BufWriter::new(&mut staged), progress)
+    })?;
     let hint = "hint: `daybook status` says if the store was damaged; or name another file";
     ensure!(
         sessions > 0 || !file.exists(),

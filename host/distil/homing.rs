@@ -1,14 +1,13 @@
 //! Moves a session to the repository whose files it touched, if it began above several, in a
 //! submodule, or in a working tree that has since been removed.
 
-use super::chapters;
 use crate::base::digest;
 use crate::capture::is_recorded;
 use crate::domain::content::Key;
 use crate::evidence::{Evidence, Text, Trace, find, is_in_project, read_source};
 use crate::project::{Place, Refs};
 use crate::settings::Settings;
-use crate::store::{Event, Session, Store};
+use crate::store::{Event, Session, Store, chapters};
 use anyhow::Result;
 use std::collections::BTreeMap;
 use std::path::Path;

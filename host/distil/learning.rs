@@ -1,6 +1,6 @@
 //! Gathers one chapter's clues: the summarizer's, and those that need no judgement.
 
-use super::{Components, chapters, queue};
+use super::{Components, queue};
 use crate::base::digest;
 use crate::base::home::Home;
 use crate::base::text::{clip, one_line};
@@ -12,7 +12,7 @@ use crate::domain::memory::Memory;
 use crate::sandbox::RawClue;
 use crate::scrub::Scrubbed;
 use crate::settings::Settings;
-use crate::store::{Amendment, Chores, Event, Lessons, Session, Store};
+use crate::store::{Amendment, Chores, Event, Lessons, Session, Store, chapters};
 use anyhow::Result;
 use std::collections::BTreeMap;
 

@@ -1,13 +1,15 @@
-//! Works off what is pending, one session at a time.
+//! Works off what is pending, and writes it one session at a time.
 //!
 //! The queue's lock is taken for each session anew, and long work lets a user's
 //! command go first: see [`patient_turn`] and [`hurry`].
 
-use super::{Components, homing, landing, learning, redo, retention};
+use super::ahead::{Ahead, Step};
+use super::{Components, Source, homing, landing, learning, redo, retention};
 use crate::base::home::Home;
 use crate::base::lock::{Job, Lock};
 use crate::base::trouble;
 use crate::capture::backlog::Backlog;
+use crate::catalog::has_grants;
 use crate::domain::ids::SessionId;
 use crate::project::Place;
 use crate::settings::Settings;
@@ -15,12 +17,15 @@ use crate::store::{self, Session, Store, replacing, spool};
 use anyhow::{Context, Error, Result, ensure};
 use std::collections::HashSet;
 use std::process::{Command, Stdio};
+use std::sync::Arc;
 use std::time::Duration;
 
 /// A session that is still being written to is left for the run that its next turn starts.
 const MOST_ROUNDS: usize = 50;
 /// Enough of the latest sessions for a command that shows where a project stands.
 const LATEST: usize = 20;
+/// Fewer are not worth loading the components again for.
+const WORTH_THREADS: usize = 6;
 
 /// The sessions that a command needs distilled. Of the others, only the transcripts are read.
 pub enum Needed<'a> {
@@ -116,6 +121,7 @@ impl<'a> Run<'a> {
         }
         if matches!(self.needed, Needed::All) {
             learning::catch_up(self.home, self.settings, &store)?;
+            while self.turn().and_then(|_turn| store.index().stem_some())? {}
             self.look_for_commits(&store)?;
             redo::sweep(self.home, &store)?;
             trouble::resolve(self.home, "store");
@@ -153,11 +159,60 @@ impl<'a> Run<'a> {
                     sessions.iter().rev().filter(|session| is_meant(session)).take(LATEST).map(|it| it.id).collect()
                 }
             };
-            for (index, session) in sessions.iter().enumerate() {
-                (self.progress)(index, sessions.len());
-                self.visit(store, session, to_distil.contains(&session.id))?;
+            // A component with a grant can remember, and may count on being called in order.
+            if matches!(self.needed, Needed::All) && sessions.len() >= WORTH_THREADS && !has_grants(self.home)? {
+                let (home, settings) = (self.home, self.settings);
+                store.lessons().hear_later();
+                std::thread::scope(|scope| self.visit_ahead(store, &sessions, Ahead::start(scope, home, settings)))?;
+            } else {
+                for (index, session) in sessions.iter().enumerate() {
+                    (self.progress)(index, sessions.len());
+                    self.visit(store, session, to_distil.contains(&session.id))?;
+                }
             }
             log::info!("processed {} sessions", sessions.len());
+        }
+        self.turn().and_then(|_turn| store.lessons().hear_the_rest())
+    }
+
+    fn visit_ahead(&mut self, store: &Store, sessions: &[Session], mut ahead: Ahead) -> Result<()> {
+        let mut cut_short = None;
+        for (index, session) in sessions.iter().enumerate() {
+            (self.progress)(index, sessions.len());
+            self.visit(store, session, false)?;
+            // An error here comes again when the session is finished, and is reported then.
+            let current = store.sessions().by_id(session.id)?.and_then(|it| Source::of(store, it).ok()).map(Arc::new);
+            let mut spans = current.as_ref().map(|source| source.pending()).unwrap_or_default();
+            // A summary needs the chapters before it to be in the store.
+            spans.truncate(spans.len().saturating_sub(1).max(1));
+            for (source, span) in current.iter().cycle().zip(spans) {
+                let Ok(reading) = source.read(store, span) else { break };
+                ahead.distil(source, reading);
+                self.take_steps(store, &mut ahead, false, &mut cut_short)?;
+            }
+            ahead.then_finish(session);
+        }
+        self.take_steps(store, &mut ahead, true, &mut cut_short)
+    }
+
+    /// After a chapter that was not saved, no later one of its session may be.
+    fn take_steps(
+        &mut self,
+        store: &Store,
+        ahead: &mut Ahead,
+        all: bool,
+        cut_short: &mut Option<SessionId>,
+    ) -> Result<()> {
+        while let Some(step) = ahead.due(all) {
+            match step {
+                Step::Save(source, _) if *cut_short == Some(source.session.id) => {}
+                Step::Save(source, result) => {
+                    let (chapter, _turn) = (result.recv(), self.turn()?);
+                    let is_saved = chapter.is_ok_and(|chapter| source.save(store, chapter).unwrap_or(false));
+                    *cut_short = (!is_saved).then_some(source.session.id);
+                }
+                Step::Finish(session) => self.visit(store, &session, true)?,
+            }
         }
         Ok(())
     }
@@ -176,7 +231,9 @@ impl<'a> Run<'a> {
             Err(error) if store::is_damage(&error) => return Err(error),
             Err(error) => {
                 store.sessions().mark_failed(&session)?;
-                self.failed.insert(session.id);
+                if !self.failed.insert(session.id) {
+                    return Ok(());
+                }
                 let message = format!("{error:#}. The session is kept; `daybook process` tries it again.");
                 trouble::report(self.home, "process", &message);
                 self.errors.push(error);
@@ -214,17 +271,40 @@ pub fn process_later(home: &Home, settings: &Settings) {
     }
 }
 
+/// For a hook that has written. It does the work itself only if nothing may run in the background.
+pub fn checkpoint_later(home: &Home, settings: &Settings, store: &Store) -> Result<()> {
+    if !store.has_long_wal() {
+        return Ok(());
+    }
+    if !settings.process.background {
+        return store.checkpoint();
+    }
+    // It is over in a moment, so it needs no session of its own, and starting it needs no fork.
+    let is_free = Lock::within(home, Job::CHECKPOINT, Duration::ZERO)?.is_some();
+    if is_free { Ok(quiet_process(&std::env::current_exe()?, home, "--checkpoint").spawn().map(drop)?) } else { Ok(()) }
+}
+
+pub fn checkpoint(home: &Home) -> Result<()> {
+    let only_one = Lock::within(home, Job::CHECKPOINT, Duration::ZERO)?.filter(|_| home.database().exists());
+    only_one.map_or(Ok(()), |_lock| Store::open(home)?.checkpoint())
+}
+
+fn quiet_process(program: &std::path::Path, home: &Home, flag: &str) -> Command {
+    let mut command = Command::new(program);
+    command.args(["process", flag]).env(crate::base::home::VARIABLE, home.root()).current_dir(home.root());
+    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+    #[cfg(windows)]
+    std::os::windows::process::CommandExt::creation_flags(&mut command, 0x0800_0200); // CREATE_NO_WINDOW, CREATE_NEW_PROCESS_GROUP
+    command
+}
+
 /// Starts `program process` detached, so that it outlives the hook and the client.
 pub fn start_in_background(program: &std::path::Path, home: &Home) -> Result<()> {
-    let mut command = Command::new(program);
-    command.args(["process", "--background"]).env(crate::base::home::VARIABLE, home.root()).current_dir(home.root());
-    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+    let mut command = quiet_process(program, home, "--background");
     #[cfg(unix)]
     // SAFETY: `setsid` is async-signal-safe, and the closure touches no memory.
     unsafe {
         std::os::unix::process::CommandExt::pre_exec(&mut command, || Ok(rustix::process::setsid().map(drop)?));
     }
-    #[cfg(windows)]
-    std::os::windows::process::CommandExt::creation_flags(&mut command, 0x0800_0200); // CREATE_NO_WINDOW, CREATE_NEW_PROCESS_GROUP
     Ok(command.spawn().map(drop)?)
 }

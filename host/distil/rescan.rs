@@ -1,6 +1,6 @@
 //! Runs today's scrubbers over what is stored.
 
-use super::{chapters, queue, redo};
+use super::{queue, redo};
 use crate::base::home::Home;
 use crate::base::lock::{Job, Lock};
 use crate::catalog::{self, Catalog};
@@ -8,7 +8,7 @@ use crate::domain::content::Content;
 use crate::domain::ids::{ProjectId, SessionId};
 use crate::scrub::{Scrubbers, labels_in};
 use crate::settings::Settings;
-use crate::store::{Amendment, Event, Store, spool};
+use crate::store::{Amendment, Event, Store, chapters, spool};
 use anyhow::Result;
 use serde::Serialize;
 use std::collections::BTreeMap;

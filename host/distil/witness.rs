@@ -4,7 +4,6 @@
 //! from how the turn found it, and was written during the turn or named in a command.
 //! What a merge or a pull brought in, and what another session did, never counts.
 
-use super::chapters;
 use super::trees::Snapshot;
 use crate::base::clock::DAY;
 use crate::base::home::{Home, written_at};
@@ -15,7 +14,7 @@ use crate::evidence::{Change, Text, read_source};
 use crate::project::{Git, Place};
 use crate::scrub::Scrubbers;
 use crate::shell;
-use crate::store::{Event, Session, Store};
+use crate::store::{Event, Session, Store, chapters};
 use anyhow::Result;
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};

@@ -23,7 +23,7 @@ impl Hinter<'_> {
             let has_failed = lesson.marks.all(Mark::Fails).any(|name| failed.iter().any(|it| it.is_any(&[name])));
             has_failed || opened.iter().any(|path| is_about_file(lesson, path))
         };
-        let mut found = self.store.lessons().to_tell(self.project)?;
+        let mut found = self.store.lessons().to_hint_at(self.project)?;
         found.retain(|it| fits(&it.lesson) && !lessons::has_lost_its_script(&it.lesson, tree));
         if found.is_empty() {
             return Ok(None);

@@ -132,6 +132,8 @@ fn handle(home: &Home, agent: &'static dyn Agent) -> Result<()> {
     let captured = captured?;
     if moment.is_rest() && captured.is_some() {
         queue::process_later(home, &settings);
+    } else if let Some(store) = captured.as_ref().and_then(|it| it.store.as_ref()) {
+        queue::checkpoint_later(home, &settings, store).unwrap_or_else(|error| log::debug!("no checkpoint: {error:#}"));
     }
     // The event is safe by now, and a hint that fails is no trouble to the user.
     let hint = || {

@@ -6,6 +6,7 @@
 
 use super::query::{LONGER_WORD, Query, Term, TermSet};
 use crate::store::{Passage, Shelf, Store, Wanted, ids_beside};
+use crate::words::stems;
 use anyhow::Result;
 
 const FEW_SESSIONS: f32 = 3.0;
@@ -97,12 +98,14 @@ impl Occurrences {
     }
 }
 
-/// The indexed term that one slip of the finger would turn into this one.
-fn corrected(store: &Store, term: &str) -> Result<Option<String>> {
+/// The indexed term that is another form of this one, or with `may_guess`, that one slip of the finger would turn into it.
+fn corrected(store: &Store, term: &str, may_guess: bool) -> Result<Option<String>> {
     if term.len() < 6 || !term.bytes().all(|byte| byte.is_ascii_lowercase()) {
         return Ok(None);
     }
-    Ok(store.index().terms_from(&term[..3])?.into_iter().find(|known| strsim::osa_distance(known, term) == 1))
+    let known = store.index().terms_from(&term[..if may_guess { 3 } else { 5 }])?;
+    let slip = || known.iter().find(|known| may_guess && strsim::osa_distance(known, term) == 1);
+    Ok(slip().or_else(|| known.iter().find(|known| !known.contains('_') && stems::share_a_stem(known, term))).cloned())
 }
 
 fn merged(left: &[(i64, TermSet)], right: &[i64], terms: TermSet) -> Vec<(i64, TermSet)> {
@@ -122,17 +125,12 @@ impl Keywords {
         let read = |term: &Term| Occurrences::read(store, shelves, term, most);
         let mut occurrences = query.terms.iter().map(read).collect::<Result<Vec<_>>>()?;
         // A query that matches nothing at all gets no guesses.
-        if occurrences.iter().any(|found| !found.with_longer.is_empty()) {
-            let missing = query
-                .terms
-                .iter_mut()
-                .zip(&mut occurrences)
-                .filter(|(term, found)| term.is_word && found.with_longer.is_empty());
-            for (term, found) in missing {
-                if let Some(known) = corrected(store, &term.text)? {
-                    term.text = known;
-                    *found = read(term)?;
-                }
+        let may_guess = occurrences.iter().any(|found| !found.with_longer.is_empty());
+        let terms = query.terms.iter_mut().zip(&mut occurrences);
+        for (term, found) in terms.filter(|(term, found)| term.is_word && found.with_longer.is_empty()) {
+            if let Some(known) = corrected(store, &term.text, may_guess)? {
+                term.text = known;
+                *found = read(term)?;
             }
         }
         let total = |size: fn(&Shelf) -> i64| shelves.iter().map(size).sum::<i64>().max(1) as f32;

@@ -1,6 +1,7 @@
 //! Turns text into a vector, in this process.
 
 use super::EmbeddingModel;
+use super::vector::{SCALE, Vector};
 use crate::base::home::Home;
 use anyhow::{Context, Error, Result};
 use candle_core::{DType, Device, Tensor};
@@ -8,20 +9,8 @@ use candle_nn::VarBuilder;
 use candle_transformers::models::bert::BertModel;
 use tokenizers::{Tokenizer, TruncationParams};
 
-const DIMENSIONS: usize = 384;
 /// Of one text. A model that reads fewer at once gets them in several windows.
 const MOST_TOKENS: usize = 256;
-/// No component of these models' unit vectors comes near a half, so a signed byte holds it at this scale.
-const SCALE: f32 = 254.0;
-
-/// A unit vector, one signed byte for each dimension.
-pub type Vector = [u8; DIMENSIONS];
-
-/// The cosine of the angle between them.
-pub fn similarity(a: &Vector, b: &Vector) -> f32 {
-    let products = a.iter().zip(b).map(|(&a, &b)| i32::from(a.cast_signed()) * i32::from(b.cast_signed()));
-    products.sum::<i32>() as f32 / (SCALE * SCALE)
-}
 
 pub struct Embedder {
     tokenizer: Tokenizer,

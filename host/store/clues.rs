@@ -2,15 +2,18 @@
 
 use super::{Lessons, from_json};
 use crate::base::digest;
-use crate::domain::ids::{ProjectId, SessionId};
+use crate::domain::ids::{EventId, ProjectId, SessionId};
 use crate::domain::lesson::{Clue, Mark};
 use crate::scrub::Scrubbed;
 use anyhow::Result;
 use rusqlite::params;
+use std::collections::HashSet;
 use std::ops::Range;
 
 /// Of the clues with one key, the latest this many decide what its lesson says.
 const TELLING: i64 = 40;
+/// Before the id of a project whose rules and decisions lag behind its clues.
+const UNHEARD: &str = "unheard-";
 
 impl Lessons<'_> {
     fn clues_where(&self, condition: &str, params: impl rusqlite::Params) -> Result<Vec<Clue>> {
@@ -44,7 +47,48 @@ impl Lessons<'_> {
             let values = params![project, session, event, at, kind, key, speaker, text, serde_json::to_string(marks)?];
             self.run("INSERT INTO clues VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)", values)?;
         }
-        self.refresh(project, &changed)
+        let (said, others): (Vec<&Clue>, Vec<&Clue>) = changed.iter().partition(|clue| clue.kind.is_said());
+        if !self.hears_later.get() || said.is_empty() {
+            return self.refresh(project, &changed);
+        }
+        self.set_property(&format!("{UNHEARD}{project}"), "")?;
+        self.refresh(project, &others)
+    }
+
+    /// Within a transaction.
+    pub(super) fn remove_clues_of(
+        &self,
+        project: ProjectId,
+        session: SessionId,
+        events: &HashSet<EventId>,
+    ) -> Result<()> {
+        let mut gone = self.clues_of(session)?;
+        gone.retain(|clue| events.contains(&clue.event));
+        for clue in &gone {
+            self.run(
+                "DELETE FROM clues WHERE session_id = ?1 AND at = ?2 AND event_id = ?3",
+                (session, clue.at, clue.event),
+            )?;
+        }
+        self.refresh(project, &Vec::from_iter(&gone))
+    }
+
+    /// All that was said in a project bears on each of its rules, so many sessions are best heard together.
+    /// Until [`Self::hear_the_rest`], this connection only notes that they wait.
+    pub fn hear_later(&self) {
+        self.hears_later.set(true);
+    }
+
+    pub fn hear_the_rest(&self) -> Result<()> {
+        self.hears_later.set(false);
+        let waiting = "SELECT name, CAST(substr(name, length(?1) + 1) AS INTEGER) FROM properties WHERE name > ?1 AND name < ?1 || '~'";
+        for (name, project) in self.all(waiting, [UNHEARD], |row| <(String, ProjectId)>::try_from(row))? {
+            let transaction = self.write()?;
+            self.save_all(project, self.work_out(project, &[], &[], true)?)?;
+            self.run("DELETE FROM properties WHERE name = ?1", [name])?;
+            transaction.commit()?;
+        }
+        Ok(())
     }
 
     /// For a session that is distilled already. False if it has changed since it was read.

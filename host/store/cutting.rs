@@ -6,10 +6,12 @@ use crate::domain::call::{Call, Outcome};
 use crate::domain::content::Key;
 use crate::domain::event::{Happening, Speaker};
 use crate::domain::ids::EventId;
+use crate::domain::lesson::Clue;
 use crate::domain::memory::{Extra, Memory, Record};
 use crate::scrub::Scrubbed;
 use crate::words;
 use std::collections::{HashMap, HashSet};
+use std::ops::Range;
 use unicode_segmentation::UnicodeSegmentation;
 
 /// In bytes; about as much as an embedding model reads at once.
@@ -22,12 +24,44 @@ pub struct Cut {
     pub exchange: Option<usize>,
     pub is_minor: bool,
     pub text: String,
+    /// Splitting words is slow, so it is done only once they are needed, or a thread is free for it.
+    pub terms: Option<String>,
+}
+
+pub fn terms_of(text: &str, at: i64) -> String {
+    let terms = words::split(text).into_iter().map(|word| word.term);
+    terms.chain(words::dates::of_time(at)).collect::<Vec<_>>().join(" ")
 }
 
 impl Cut {
-    pub fn terms(&self) -> String {
-        let terms = words::split(&self.text).into_iter().map(|word| word.term);
-        terms.chain(words::dates::of_time(self.at)).collect::<Vec<_>>().join(" ")
+    pub fn split_words(&mut self) {
+        self.terms.get_or_insert_with(|| terms_of(&self.text, self.at));
+    }
+}
+
+/// All that is distilled from one span of a session.
+pub struct Chapter {
+    pub(super) span: Range<i64>,
+    pub(super) events: Vec<Event>,
+    pub(super) memories: Vec<Scrubbed<Memory>>,
+    pub(super) clues: Vec<Scrubbed<Clue>>,
+    /// Of the turns, and of the summary.
+    pub(super) cuts: (Vec<Cut>, Vec<Cut>),
+}
+
+impl Chapter {
+    pub fn new(
+        span: Range<i64>,
+        events: Vec<Event>,
+        memories: Vec<Scrubbed<Memory>>,
+        clues: Vec<Scrubbed<Clue>>,
+    ) -> Self {
+        Chapter { cuts: cut(&events, &memories), span, events, memories, clues }
+    }
+
+    pub fn with_words_split(mut self) -> Self {
+        self.cuts.0.iter_mut().chain(&mut self.cuts.1).for_each(Cut::split_words);
+        self
     }
 }
 
@@ -73,7 +107,7 @@ fn own_words(observation: &Memory, events: &HashMap<EventId, &Event>) -> Vec<Str
 }
 
 /// The passages of the turns, in order, and those of the summary.
-pub fn cut(events: &[Event], memories: &[Scrubbed<Memory>]) -> (Vec<Cut>, Vec<Cut>) {
+fn cut(events: &[Event], memories: &[Scrubbed<Memory>]) -> (Vec<Cut>, Vec<Cut>) {
     let of_sort = |record: Record| memories.iter().enumerate().filter(move |(_, memory)| memory.record == record);
     let owners = |record: Record| -> HashMap<EventId, usize> {
         of_sort(record)
@@ -86,7 +120,7 @@ pub fn cut(events: &[Event], memories: &[Scrubbed<Memory>]) -> (Vec<Cut>, Vec<Cu
     let by_id = events.iter().map(|event| (event.id, event)).collect();
     let whole = |(position, memory): (usize, &Scrubbed<Memory>)| {
         let (at, is_minor) = (memory.created_at, memory.record == Record::Summary);
-        let cut = move |text| Cut { at, memory: position, exchange: None, is_minor, text };
+        let cut = move |text| Cut { at, memory: position, exchange: None, is_minor, text, terms: None };
         pieces(&format!("{}\n{}", memory.title, memory.body())).into_iter().map(cut)
     };
 
@@ -114,7 +148,14 @@ pub fn cut(events: &[Event], memories: &[Scrubbed<Memory>]) -> (Vec<Cut>, Vec<Cu
         done.retain(|line| seen.insert(line));
         for (text, is_minor) in [(said.join("\n"), false), (done.join("\n"), true)] {
             let at = stretch[0].header.at;
-            cuts.extend(pieces(&text).into_iter().map(|text| Cut { at, memory, exchange, is_minor, text }));
+            cuts.extend(pieces(&text).into_iter().map(|text| Cut {
+                at,
+                memory,
+                exchange,
+                is_minor,
+                text,
+                terms: None,
+            }));
         }
     }
     cuts.extend(of_sort(Record::Observation).filter(|(position, _)| !introduced.contains(position)).flat_map(whole));

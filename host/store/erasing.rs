@@ -4,20 +4,20 @@
 //! in one transaction. So a run that is cut short shows nothing that should be gone,
 //! and the next one finishes the job.
 
-use super::passages::ids_of_session;
-use super::{Chores, Event, Slot, Stored, Upkeep};
+use super::sweeping::STRAY;
+use super::{Chores, Event, Slot, Stored, Upkeep, chapters};
 use crate::base::clock;
 use crate::domain::event::{EventKind, Withheld};
 use crate::domain::ids::{EventId, RecordId, SessionId};
 use crate::domain::memory::{Amending, Details, Memory, Record};
 use crate::rules::identity::{self, Rehung, Remains};
-use anyhow::{Result, bail};
+use anyhow::Result;
 use rusqlite::params;
 use std::collections::HashSet;
-use std::time::{Duration, Instant};
+use std::ops::Range;
 
-const UNSWEPT: &str = "unswept";
-const STRAY: &str = "stray-";
+/// Before a session's id: the revision after an erasure, and the only times at which that left work to do.
+const TOUCHED: &str = "touched-";
 
 /// What goes from one session, and what becomes of its records.
 pub struct Erasure {
@@ -67,6 +67,16 @@ impl Upkeep<'_> {
     /// Returns the distilled observations that remain, each with whether it keeps its text.
     fn erase_from_session(&self, erasure: &Erasure, records: Vec<Stored>) -> Result<Vec<(Memory, bool)>> {
         let session = erasure.session;
+        let erased: HashSet<&EventId> = erasure.events.iter().collect();
+        let unchanged: HashSet<&RecordId> = erasure.unchanged.iter().collect();
+        let (intact, touched): (Vec<&Stored>, Vec<&Stored>) = records
+            .iter()
+            .partition(|it| unchanged.contains(&it.row.id) && it.memory.events.iter().all(|id| !erased.contains(id)));
+        let intact: Vec<RecordId> = intact.iter().map(|it| it.row.id).collect();
+        // The summary is made again in any case.
+        let of_records = touched.iter().filter(|it| it.row.record != Record::Summary).flat_map(|it| &it.memory.events);
+        let amended = erasure.amendments.iter().map(|(event, ..)| event);
+        let touched: HashSet<EventId> = of_records.chain(erased).chain(amended).copied().collect();
         // Until its transcript record is known, an event can be recognised only by its digest.
         self.run(
             "UPDATE events SET withheld = ?2, content = NULL, unfinished = 0, digest = iif(record IS NULL, digest, NULL)
@@ -83,7 +93,8 @@ impl Upkeep<'_> {
             [session],
         )?;
         self.amendments().drop_stale_settled_text(session)?;
-        self.blank_derived(session, &erasure.unchanged)?;
+        self.blank_records(session, &erasure.unchanged)?;
+        self.redo_around(session, &touched, &intact)?;
         self.note_oldest_content(session)?;
         if erasure.reason == Withheld::Forgotten {
             // Other tools date a session's end a little later than its last event.
@@ -151,11 +162,40 @@ impl Upkeep<'_> {
             .map(drop)
     }
 
-    /// Keeps the ids of the session's memories, and nothing else of any but the `spared`.
-    fn blank_derived(&self, session: SessionId, spared: &[RecordId]) -> Result<()> {
+    /// Takes out these events' clues, and the passages of all but the `intact` records.
+    /// Has only their chapters distilled again, so that a long session costs no more than a short one.
+    fn redo_around(&self, session: SessionId, events: &HashSet<EventId>, intact: &[RecordId]) -> Result<()> {
+        let outline = self.events().outline(session)?;
+        let times: Vec<i64> = outline.iter().filter(|slot| events.contains(&slot.event)).map(|slot| slot.at).collect();
+        let mut spans = chapters::of(&outline);
+        spans.retain(|span| span.end == i64::MAX || times.iter().any(|at| span.contains(at)));
         if let Some(project) = self.sessions().project_of(session)? {
-            self.lessons().replace_clues(project, session, &(i64::MIN..i64::MAX), &[])?;
+            self.lessons().remove_clues_of(project, session, events)?;
+            self.index().remove_passages_but_of(project, session, intact)?;
         }
+        let was_distilled = self.sessions().by_id(session)?.is_some_and(|it| it.pending_from.is_none());
+        let sql = "UPDATE sessions SET pending_from = coalesce(min(pending_from, ?2), ?2), revision = revision + 1
+                   WHERE id = ?1 RETURNING revision";
+        let revision: i64 = self.db.query_row(sql, (session, spans[0].start), |row| row.get(0))?;
+        let starts: Vec<i64> = spans.iter().map(|span| span.start).collect();
+        if was_distilled {
+            self.set_property(&format!("{TOUCHED}{session}"), &serde_json::to_string(&(revision, starts))?)?;
+        }
+        Ok(())
+    }
+
+    /// An erasure is all that has happened to the session since it was distilled, and did not reach this chapter.
+    pub fn is_untouched(&self, session: &super::Session, chapter: &Range<i64>) -> Result<bool> {
+        let touched = serde_json::from_str::<(i64, Vec<i64>)>(&self.property(&format!("{TOUCHED}{}", session.id))?);
+        Ok(touched.is_ok_and(|(revision, starts)| revision == session.revision && !starts.contains(&chapter.start)))
+    }
+
+    pub(super) fn spare_no_chapter(&self, session: SessionId) -> Result<()> {
+        self.run("DELETE FROM properties WHERE name = ?1", [format!("{TOUCHED}{session}")]).map(drop)
+    }
+
+    /// Keeps the ids of the session's memories, and nothing else of any but the `spared`.
+    fn blank_records(&self, session: SessionId, spared: &[RecordId]) -> Result<()> {
         let blanked = "(SELECT id FROM memories WHERE session_id = ?1 AND record != 'lesson'
                         AND id NOT IN (SELECT value FROM json_each(?2)))";
         let (spared, blank) = (serde_json::to_string(spared)?, serde_json::to_string(&Details::default())?);
@@ -170,12 +210,8 @@ impl Upkeep<'_> {
         ] {
             self.run(&format!("{derived} IN {blanked}"), params![session, spared])?;
         }
-        if let Some(project) = self.sessions().project_of(session)? {
-            self.index().remove_passages(project, session, ids_of_session(project, session))?;
-        }
         self.add_chores(session, Chores::REWRITE)?;
-        self.mark_unswept()?;
-        self.requeue(session)
+        self.mark_unswept()
     }
 
     pub fn replace_contents(&self, session: SessionId, events: &[Event]) -> Result<()> {
@@ -186,52 +222,9 @@ impl Upkeep<'_> {
             let digest = super::intake::digest_of(header.speaker, content);
             self.run(sql, params![id, serde_json::to_string(content)?, digest])?;
         }
-        self.blank_derived(session, &[])?;
+        self.blank_records(session, &[])?;
+        self.redo_around(session, &self.events().outline(session)?.iter().map(|slot| slot.event).collect(), &[])?;
         Ok(transaction.commit()?)
-    }
-
-    pub fn strays(&self) -> Result<HashSet<String>> {
-        let sql = "SELECT substr(name, length(?1) + 1) FROM properties WHERE name > ?1 AND name < ?1 || '~'";
-        Ok(self.all(sql, [STRAY], |row| row.get(0))?.into_iter().collect())
-    }
-
-    pub fn clear_strays(&self, digests: &HashSet<String>) -> Result<()> {
-        let delete = "DELETE FROM properties WHERE name = ?1 || ?2";
-        digests.iter().try_for_each(|digest| self.run(delete, [STRAY, digest]).map(drop))
-    }
-
-    /// The mark is new each time, so that a sweep clears only what it has seen.
-    pub fn mark_unswept(&self) -> Result<()> {
-        self.set_property(UNSWEPT, &uuid::Uuid::new_v4().to_string())
-    }
-
-    pub fn unswept_mark(&self) -> Result<Option<String>> {
-        Ok(Some(self.property(UNSWEPT)?).filter(|mark| !mark.is_empty()))
-    }
-
-    /// An erasure has not reached the disk or the project files yet.
-    pub fn is_erasing(&self) -> Result<bool> {
-        let files_wait = !self.chores(Chores::REWRITE | Chores::REWRITING)?.is_empty() || !self.strays()?.is_empty();
-        Ok(files_wait || self.unswept_mark()?.is_some())
-    }
-
-    /// Rewrites the search index and the file, and empties the WAL.
-    pub fn sweep(&self, mark: &str) -> Result<()> {
-        self.activity().drop_old_injections()?;
-        self.lessons().drop_unused_keys()?;
-        // The copy that VACUUM makes can be larger than memory.
-        self.db.execute_batch("INSERT INTO search (search) VALUES ('optimize'); PRAGMA temp_store = FILE; VACUUM; PRAGMA temp_store = MEMORY")?;
-        let started = Instant::now();
-        // SQLite waits for readers and writers, but not for a hook's own checkpoint.
-        while self.db.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))? {
-            if started.elapsed() > super::PATIENCE / 2 {
-                bail!(
-                    "another program is reading the store, so old bytes are still on disk\nhint: close it, and run `daybook process`"
-                );
-            }
-            std::thread::sleep(Duration::from_millis(20));
-        }
-        self.run("UPDATE properties SET value = '' WHERE name = ?1 AND value = ?2", [UNSWEPT, mark]).map(drop)
     }
 }
 

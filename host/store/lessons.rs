@@ -4,7 +4,7 @@ use super::passages::ids_of_session;
 use super::{Lessons, from_json};
 use crate::base::text::tokens;
 use crate::domain::ids::{ProjectId, RecordId, SessionId};
-use crate::domain::lesson::{Clue, Lesson};
+use crate::domain::lesson::{Clue, Lesson, LessonKind};
 use crate::domain::memory::{Details, Status};
 use crate::rules::{counting, hearing};
 use anyhow::Result;
@@ -15,6 +15,11 @@ use std::collections::{BTreeMap, BTreeSet};
 pub(super) const SHELF: SessionId = SessionId(0);
 /// Passages that stand close together lift each other's scores.
 const SPACING: i64 = 8;
+/// Both are as their indexes have them.
+const RANK: &str = "json_extract(lesson, '$.is_pinned') DESC, json_extract(lesson, '$.speaker') = 'user' DESC,
+    iif(json_extract(lesson, '$.kind') = 'decision', 0, json_extract(lesson, '$.sessions')) DESC,
+    json_extract(lesson, '$.last_seen') DESC";
+const HAS_CUE: &str = "instr(lesson, '[\"file\",') + instr(lesson, '[\"fails\",') > 0";
 
 pub struct Learned {
     pub id: RecordId,
@@ -42,6 +47,22 @@ impl Lessons<'_> {
         self.learned_where("(?1 IS NULL OR project_id = ?1)", [project])
     }
 
+    /// The few of each kind that come first in a brief, and how many there are behind those.
+    pub fn foremost(&self, project: ProjectId, kind: LessonKind, most: usize) -> Result<(Vec<Learned>, usize)> {
+        let of_kind = "project_id = ?1 AND is_told AND json_extract(lesson, '$.kind') = ?2";
+        let first = self.learned_where(&format!("{of_kind} ORDER BY {RANK} LIMIT ?3"), (project, kind, most as i64))?;
+        let all = self.one(&format!("SELECT count(*) FROM lessons WHERE {of_kind}"), (project, kind), |row| {
+            row.get::<_, u32>(0)
+        })?;
+        let behind = (all.unwrap_or(0) as usize).saturating_sub(first.len());
+        Ok((first, behind))
+    }
+
+    /// Those that name a file or a command, which a hint can go by.
+    pub fn to_hint_at(&self, project: ProjectId) -> Result<Vec<Learned>> {
+        self.learned_where(&format!("project_id = ?1 AND is_told AND {HAS_CUE}"), [project])
+    }
+
     pub fn to_tell(&self, project: ProjectId) -> Result<Vec<Learned>> {
         self.learned_where("project_id = ?1 AND is_told", [project])
     }
@@ -49,7 +70,7 @@ impl Lessons<'_> {
     /// The texts of the latest rules and decisions that have ended.
     pub fn ended(&self, project: ProjectId) -> Result<Vec<String>> {
         let sql = "SELECT lesson ->> 'text' FROM lessons WHERE project_id = ?1 AND is_said AND NOT is_told
-                   AND lesson ->> 'ended' IS NOT NULL ORDER BY id DESC LIMIT 30";
+                   AND json_extract(lesson, '$.ended') IS NOT NULL ORDER BY id DESC LIMIT 30";
         self.all(sql, [project], |row| row.get(0))
     }
 
@@ -77,19 +98,22 @@ impl Lessons<'_> {
 
     /// The lessons that a project would have without some clues, for those that this changes.
     pub fn without(&self, project: ProjectId, gone: &[&Clue]) -> Result<Vec<(Learned, Option<Lesson>)>> {
-        let (mut after, before) = (self.work_out(project, gone, gone)?, self.of(Some(project))?);
-        let changed = before
-            .into_iter()
-            .filter_map(|it| after.remove(&it.key).filter(|new| new.as_ref() != Some(&it.lesson)).map(|new| (it, new)));
-        Ok(changed.collect())
+        let mut changed = Vec::new();
+        for (key, new) in self.work_out(project, gone, gone, false)? {
+            let old = self.learned_where("project_id = ?1 AND key = ?2", (project, key))?.pop();
+            changed.extend(old.filter(|old| new.as_ref() != Some(&old.lesson)).map(|old| (old, new)));
+        }
+        changed.sort_by_key(|(old, _)| old.id);
+        Ok(changed)
     }
 
     /// By key, each lesson that the `changed` clues bear on, as if the `ignored` were not there.
-    fn work_out(
+    pub(super) fn work_out(
         &self,
         project: ProjectId,
         changed: &[&Clue],
         ignored: &[&Clue],
+        all_said: bool,
     ) -> Result<BTreeMap<String, Option<Lesson>>> {
         let kept = |clues: Vec<Clue>| clues.into_iter().filter(|clue| !ignored.contains(&clue)).collect::<Vec<_>>();
         let mut lessons = BTreeMap::new();
@@ -107,7 +131,7 @@ impl Lessons<'_> {
             lessons.insert(key.clone(), lesson);
         }
         let mut said = Vec::new();
-        if changed.iter().any(|clue| clue.kind.bears_on_lessons() && !clue.kind.is_counted()) {
+        if all_said || changed.iter().any(|clue| clue.kind.bears_on_lessons() && !clue.kind.is_counted()) {
             let known =
                 self.all("SELECT key FROM lessons WHERE project_id = ?1 AND is_said", [project], |row| row.get(0))?;
             lessons.extend(known.into_iter().map(|key| (key, None)));
@@ -126,7 +150,11 @@ impl Lessons<'_> {
     }
 
     pub(super) fn refresh(&self, project: ProjectId, changed: &[&Clue]) -> Result<()> {
-        let mut lessons = Vec::from_iter(self.work_out(project, changed, &[])?);
+        self.save_all(project, self.work_out(project, changed, &[], false)?)
+    }
+
+    pub(super) fn save_all(&self, project: ProjectId, lessons: BTreeMap<String, Option<Lesson>>) -> Result<()> {
+        let mut lessons = Vec::from_iter(lessons);
         lessons.sort_by_key(|(_, lesson)| lesson.as_ref().map(|it| it.last_seen));
         for (key, new) in lessons {
             let sql = "SELECT id, passage_id, lesson FROM lessons WHERE project_id = ?1 AND key = ?2";
@@ -140,7 +168,7 @@ impl Lessons<'_> {
                     &lesson,
                 )?,
                 (Some((id, passage, _)), None) => {
-                    self.index().remove_passages(project, SHELF, passage..passage + 1)?;
+                    self.index().remove_passage_of_lesson(project, passage)?;
                     self.run("UPDATE lessons SET lesson = NULL, is_told = 0 WHERE id = ?1", [id])?;
                     self.memories().retire(id, None)?;
                 }

@@ -1,14 +1,12 @@
 //! Writes what was distilled, keeping every id that was ever shown valid.
 
-use super::{Event, Memories, Session, cutting};
+use super::{Chapter, Event, Memories, Session};
 use crate::base::text::tokens;
 use crate::domain::content::Key;
 use crate::domain::event::EventKind;
 use crate::domain::ids::{EventId, ProjectId, RecordId};
-use crate::domain::lesson::Clue;
 use crate::domain::memory::{Ending, Memory, Record, Status};
 use crate::rules::identity::{self, Earlier};
-use crate::scrub::Scrubbed;
 use anyhow::Result;
 use rusqlite::params;
 use std::collections::HashMap;
@@ -20,16 +18,9 @@ impl Memories<'_> {
     /// Replaces the memories that begin within `span` (a summary, at any time) by
     /// those made from `events`. False, with nothing written, if the session has
     /// changed since it was read.
-    pub fn replace(
-        &self,
-        session: &Session,
-        project: ProjectId,
-        span: std::ops::Range<i64>,
-        events: &[Event],
-        memories: &[Scrubbed<Memory>],
-        clues: &[Scrubbed<Clue>],
-    ) -> Result<bool> {
-        let passages = self.index().revise_passages(project, session.id, &span, cutting::cut(events, memories))?;
+    pub fn replace(&self, session: &Session, project: ProjectId, chapter: Chapter) -> Result<bool> {
+        let Chapter { span, events, memories, clues, cuts } = chapter;
+        let passages = self.index().revise_passages(project, session.id, &span, cuts)?;
         let transaction = self.write()?;
         // It also fails if another process has just written this same chapter.
         let advance = "UPDATE sessions SET pending_from = nullif(?3, 9223372036854775807), failed = 0
@@ -60,7 +51,10 @@ impl Memories<'_> {
         if session.uid.is_teammates() {
             self.follow_corrections(project)?;
         }
-        self.lessons().replace_clues(project, session.id, &span, clues)?;
+        self.lessons().replace_clues(project, session.id, &span, &clues)?;
+        if passages.overflows || span.end == i64::MAX {
+            self.upkeep().spare_no_chapter(session.id)?;
+        }
         transaction.commit()?;
         Ok(true)
     }

@@ -4,6 +4,7 @@
 //! transactions, and a store from a newer version is never written to.
 
 mod amendments;
+pub mod chapters;
 mod clues;
 mod counts;
 mod cutting;
@@ -29,15 +30,18 @@ mod salvage;
 mod sessions;
 mod settlements;
 pub mod spool;
+mod sweeping;
 mod team;
 mod vectors;
 mod verdicts;
+mod wal;
 
 use crate::base::home::Home;
 use crate::base::watchdog;
 pub use amendments::Amendment;
 use anyhow::Result;
 pub use counts::Counts;
+pub use cutting::Chapter;
 pub use erasing::Erasure;
 pub use events::{Event, Slot};
 pub use filter::Filter;
@@ -59,12 +63,12 @@ pub use verdicts::Verdict;
 /// How long a hook waits for a busy store before it spools.
 const HOOK_PATIENCE: Duration = Duration::from_millis(100);
 const PATIENCE: Duration = Duration::from_secs(60);
-/// With no process keeping the store open, every hook reads the whole WAL, so it is kept short.
-const WAL_LIMIT: u64 = 512 * 1024;
 
 pub struct Store {
     db: Connection,
     home: Home,
+    /// See [`Lessons::hear_later`].
+    hears_later: std::cell::Cell<bool>,
 }
 
 /// Each handle is one part of the store's work. Its methods are in the files named beside it.
@@ -106,7 +110,7 @@ handles! {
     team: Team,
     /// `passages`, `postings`, `vectors`
     index: Index,
-    /// `erasing`, `outputs`, `replacing`
+    /// `erasing`, `sweeping`, `wal`, `outputs`, `replacing`
     upkeep: Upkeep,
     /// `counts`, `overview`, `injections`, `notes`
     activity: Activity,
@@ -213,17 +217,6 @@ impl Store {
     /// What SQLite finds wrong with the file, if anything.
     pub fn damage(&self) -> Result<Option<String>> {
         first_damage(&self.db, "quick_check")
-    }
-}
-
-impl Drop for Store {
-    fn drop(&mut self) {
-        let wal = self.home.database().with_extension("db-wal");
-        if self.db.total_changes() > 0 && wal.metadata().is_ok_and(|metadata| metadata.len() > WAL_LIMIT) {
-            // Without waiting: if the store is in use, the next writer tries again.
-            let _ = self.db.busy_timeout(Duration::ZERO);
-            let _ = self.db.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)");
-        }
     }
 }
 

@@ -18,6 +18,7 @@ pub(super) const MIGRATIONS: &[&str] = &[
     include_str!("migrations/002_lessons.sql"),
     include_str!("migrations/003_agents.sql"),
     include_str!("migrations/004_team.sql"),
+    include_str!("migrations/005_scale.sql"),
 ];
 /// The store's file and its WAL. The WAL comes first, so that a copy has all that a checkpoint moves meanwhile.
 pub(super) const FILES: [&str; 2] = ["daybook.db-wal", "daybook.db"];
@@ -73,6 +74,8 @@ fn connect(path: &Path) -> Result<Connection> {
     db.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
     // Survives a kill; a power cut may cost the last events, never the store.
     db.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA temp_store = MEMORY")?;
+    // What is deleted or moved is zeroed at once, so that erasing needs no rewrite of the file.
+    db.execute_batch("PRAGMA secure_delete = ON")?;
     Ok(db)
 }
 
@@ -90,7 +93,7 @@ impl Store {
                 migrate(&db)?;
                 db.execute_batch("PRAGMA journal_mode = WAL")?;
             }
-            anyhow::Ok(Store { db, home: home.clone() })
+            anyhow::Ok(Store { db, home: home.clone(), hears_later: false.into() })
         };
         open().with_context(|| format!("cannot open {}", path.display()))
     }

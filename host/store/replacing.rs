@@ -113,6 +113,7 @@ fn put_in_place(home: &Home, new: &Connection, is_sound: bool) -> Result<()> {
     let db = connect(home)?;
     db.execute_batch("PRAGMA journal_mode = WAL")?;
     salvage::never_reuse_ids(&db, last_id.unwrap_or(0))?;
+    db.execute("INSERT OR REPLACE INTO properties VALUES (?1, 'yes')", [super::sweeping::UNSCOURED])?;
     db.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)")?;
     Ok(fs::remove_file(home.join(MARKER))?)
 }

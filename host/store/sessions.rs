@@ -1,6 +1,5 @@
 //! Sessions, the queue of work on them, and how far their transcripts were read.
 
-use super::passages::ids_of_session;
 use super::{Delivery, Sessions};
 use crate::domain::ids::{FIRST_AGENT, ProjectId, SessionId, SessionName};
 use crate::project::Place;
@@ -8,6 +7,7 @@ use anyhow::Result;
 use rusqlite::params;
 use std::path::{Path, PathBuf};
 
+#[derive(Clone)]
 pub struct Session {
     pub id: SessionId,
     pub uid: SessionName,
@@ -111,7 +111,7 @@ impl Sessions<'_> {
         let transaction = self.write()?;
         if let Some(old) = self.project_of(session)? {
             self.lessons().replace_clues(old, session, &(i64::MIN..i64::MAX), &[])?;
-            self.index().remove_passages(old, session, ids_of_session(old, session))?;
+            self.index().remove_passages_but_of(old, session, &[])?;
         }
         self.run("UPDATE sessions SET place_id = ?2 WHERE id = ?1", (session, self.projects().place_id(place)?))?;
         self.run(
@@ -138,8 +138,8 @@ impl Sessions<'_> {
     /// The sessions whose id begins so.
     pub fn beginning(&self, start: &str) -> Result<Vec<(SessionId, SessionName)>> {
         self.all(
-            "SELECT id, uid FROM sessions WHERE uid = ?1 OR ?1 NOT IN (SELECT uid FROM sessions)
-                  AND length(?1) >= 4 AND instr(uid, ?1) = 1",
+            "SELECT id, uid FROM sessions WHERE uid >= ?1 AND uid < ?1 || char(1114111)
+             AND (uid = ?1 OR length(?1) >= 4 AND NOT EXISTS (SELECT 1 FROM sessions WHERE uid = ?1))",
             [start],
             |row| row.try_into(),
         )

@@ -52,6 +52,7 @@ pub fn export(
     store: &Store,
     project: Option<ProjectId>,
     out: &mut impl Write,
+    progress: &dyn Fn(usize, usize),
 ) -> Result<usize> {
     let carrier = Carrier { home, settings, store, scrubbers: &Scrubbers::load(&Catalog::open(home, settings)?)? };
     let _snapshot = store.snapshot()?;
@@ -60,7 +61,10 @@ pub fn export(
         write_line::<Content>(out, &Line::Pause(pause))?;
     }
     let sessions = store.events().revisions(project)?;
-    sessions.iter().try_for_each(|&(session, ..)| carrier.write_session(session, out))?;
+    for (done, &(session, ..)) in sessions.iter().enumerate() {
+        progress(done, sessions.len());
+        carrier.write_session(session, out)?;
+    }
     out.flush()?;
     Ok(sessions.len())
 }

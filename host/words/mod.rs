@@ -8,6 +8,7 @@
 pub mod dates;
 mod english;
 mod spaced;
+pub mod stems;
 mod unspaced;
 
 use std::ops::Range;

@@ -1,6 +1,6 @@
 //! Words and names in scripts that have spaces.
 
-use super::{Shape, Word, english};
+use super::{Shape, Word, english, stems};
 use std::ops::Range;
 use unicode_normalization::UnicodeNormalization;
 
@@ -14,7 +14,8 @@ fn folded(word: &str) -> String {
     if word.is_ascii() {
         return word.chars().filter(is_kept).take(LONGEST).map(|c| c.to_ascii_lowercase()).collect();
     }
-    word.nfkd().flat_map(char::to_lowercase).filter(is_kept).take(LONGEST).collect::<String>().replace('ß', "ss")
+    let letters = word.nfkd().flat_map(char::to_lowercase).collect::<String>().replace("и\u{306}", "й");
+    letters.chars().filter(is_kept).take(LONGEST).collect::<String>().replace('ß', "ss")
 }
 
 /// Cuts at underscores and humps, and between letters and a number unless they alternate as in a hash.
@@ -58,7 +59,7 @@ impl Names {
             |last: &Word| matches!(text.get(last.range.end..range.start), Some("-" | "." | "/" | "\\" | "::"));
         let last = self.last.take().filter(is_link);
         let unit = last.as_ref().map_or(range.start, |last| last.unit);
-        let word = |plain: &str, shape, range| Word { term: english::stem(plain), shape, range, unit };
+        let word = |plain: &str, shape, range| Word { term: stems::stem(plain), shape, range, unit };
 
         let mut shape = if english::is_slight(&whole) { Shape::Slight } else { Shape::Word };
         let may_have_parts = name.len() <= LONGEST && name.bytes().skip(1).any(|byte| !byte.is_ascii_lowercase());

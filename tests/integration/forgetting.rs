@@ -1,6 +1,6 @@
 //! `forget` erases what it announces, and nothing else.
 
-use crate::support::{Env, Session, assert_has, await_remark, text};
+use crate::support::{Env, Session, assert_has, await_remark, random, text};
 use serde_json::{Value, json};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -276,4 +276,32 @@ fn long_work_lets_the_users_commands_go_first() {
     drop(urgent);
     assert!(rebuild.wait().unwrap().success());
     assert_eq!(env.status()["pending"], json!(0));
+}
+
+#[test]
+fn forgetting_in_a_long_session_leaves_no_byte_and_all_other_chapters_as_a_rebuild_has_them() {
+    let env = Env::new();
+    let (mut session, words) = (env.session().without_hooks(), [(); 3].map(|()| random(24).to_lowercase()));
+    for turn in 0..600 {
+        let word = if turn % 200 == 50 { &words[turn / 200] } else { "plain" };
+        session.prompt(&format!("Add the {word} report number {turn}")).edit(&format!("report{turn}.py"));
+        session.reply(&format!(
+            "Added the {word} report number {turn} for the accountants. {}",
+            "It is long. ".repeat(turn % 40)
+        ));
+    }
+    env.import();
+    for word in &words {
+        env.run(&["forget", "--matching", word, "--yes"]);
+        assert!(!env.has_on_disk(word) && !env.has_on_disk(&word[8..]));
+    }
+    let passages = || -> String {
+        let sql = "SELECT group_concat(memory_id || text ORDER BY id) FROM passages";
+        env.database().query_row(sql, [], |row| row.get(0)).unwrap()
+    };
+    let before = (env.records(), passages());
+    env.run(&["rebuild"]);
+    assert!(before == (env.records(), passages()));
+    assert_has(&env.run(&["search", "report number 599"]), &["599"]);
+    env.database().execute("INSERT INTO search (search, rank) VALUES ('integrity-check', 1)", []).unwrap();
 }

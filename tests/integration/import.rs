@@ -73,3 +73,21 @@ fn a_missing_folder_is_an_error_and_no_history_is_not() {
     assert_has(&env.error(&["import", "transcripts", "nowhere"]), &["there is no nowhere", "hint:"]);
     assert_has(&env.run(&["import", "transcripts"]), &["no transcripts"]);
 }
+
+#[test]
+fn many_sessions_at_once_get_the_numbers_that_they_would_get_one_by_one() {
+    let titles = |at_once: bool| {
+        let env = Env::new();
+        for number in 1..=12 {
+            let mut session = env.session().without_hooks().on(&format!("2026-03-{number:02}"));
+            for turn in 0..(13 - number) * 3 {
+                session.prompt("Go on").edit("cart.py").reply(&format!("Added report {turn} of week {number}."));
+            }
+            if !at_once || number == 12 {
+                env.import();
+            }
+        }
+        env.records().into_iter().map(|(id, record)| (id, record["title"].to_string())).collect::<Vec<_>>()
+    };
+    assert_eq!(titles(true), titles(false));
+}

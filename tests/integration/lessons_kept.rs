@@ -68,7 +68,7 @@ fn a_store_from_before_lessons_gains_them_and_keeps_its_records() {
     let (env, _) = taught();
     let (records, texts) = (env.records(), env.column("text", &["lessons"]));
     let undo = "DROP VIEW session_agents; DROP TABLE agents;
-                DROP TABLE clues; DROP TABLE lessons; DELETE FROM memories WHERE record = 'lesson'; PRAGMA user_version = 1;
+                DROP TABLE sent; DROP TABLE clues; DROP TABLE lessons; DELETE FROM memories WHERE record = 'lesson'; PRAGMA user_version = 1;
                 INSERT INTO search (search, rowid, terms) SELECT 'delete', id, terms FROM passages WHERE id >> 20 & 0xffff = 0;
                 DELETE FROM passages WHERE id >> 20 & 0xffff = 0";
     env.database().execute_batch(undo).unwrap();

@@ -144,3 +144,22 @@ fn columns_line_up_in_any_script_and_colour_needs_a_terminal() {
     let coloured = env.command(&["search", "parser", "--all-projects"]).env("CLICOLOR_FORCE", "1").output().unwrap();
     assert!(text(&coloured.stdout).contains("\x1b["));
 }
+
+#[test]
+fn a_word_is_found_in_its_other_forms_in_other_languages() {
+    let env = Env::new();
+    let forms = [
+        ("миграция", "миграцию"),
+        ("новый", "новой"),
+        ("تصدير", "التصدير"),
+        ("δοκιμή", "δοκιμές"),
+        ("Datenbanken", "Datenbank"),
+    ];
+    for (_, said) in forms {
+        env.session().prompt(&format!("Please: {said}")).reply("Done.");
+    }
+    env.run(&["process"]);
+    for (asked, said) in forms {
+        assert_has(&env.run(&["search", asked]), &[said]);
+    }
+}

@@ -30,8 +30,10 @@ fn lesson(env: &Env, words: &str) -> serde_json::Value {
 fn work_that_a_teammate_has_not_pushed_is_not_called_reverted() {
     let (_origin, remote, team) = machines::<2>();
     let [ann, bob] = &team;
-    ann.session().fix_coupons();
     let line = ann.read("cart.py").lines().rfind(|line| line.len() > 20).unwrap().to_owned() + "\n";
+    let mut session = ann.session();
+    session.prompt("Fix it").replace("cart.py", &line, &format!("{line}    apply_coupons_first(subtotal)\n"));
+    session.reply("Coupons now discount the subtotal before shipping is added.");
     ann.session().prompt("Drop it").replace("cart.py", &line, "").reply("Removed the unused total from the cart.");
     join(&remote, &team);
     for round in 0..3 {
@@ -171,9 +173,14 @@ fn work_in_ones_own_other_clone_is_not_called_reverted() {
     let (origin, _remote, [ann]) = machines();
     ann.git(&ann.home, &["clone", origin.project.to_str().unwrap(), "second"]);
     let second = ann.home.join("second");
-    ann.session().fix_coupons();
+    let line = ann.read("cart.py").lines().rfind(|line| line.len() > 20).unwrap().to_owned();
+    let mut session = ann.session();
+    session.prompt("Fix it").replace("cart.py", &line, "    return discounted(subtotal, coupons) + SHIPPING");
+    session.reply("Coupons now discount the subtotal before shipping is added.");
+    ann.run(&["process"]);
     assert_eq!(ann.column("status", &["search", "coupons", "--record", "observations"]), ["current"]);
     crate::support::Session::new(&ann, &second).prompt("Hello").reply("Hello.");
+    ann.run(&["process"]);
     let there = ["search", "coupons", "--record", "observations", "--project", second.to_str().unwrap()];
     assert_eq!(ann.column("status", &there), ["unverified"]);
 }

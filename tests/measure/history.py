@@ -64,12 +64,12 @@ class History:
         ]
 
     def write_session(self, number: int, folder: Path) -> None:
-        session, start = str(uuid.uuid4()), datetime(2020, 1, 1, tzinfo=UTC) + timedelta(hours=8 * number)
+        session, start = str(uuid.uuid4()), datetime(2020, 1, 1, tzinfo=UTC) + timedelta(hours=number)
         messages = [message for _ in range(TURNS_PER_SESSION) for message in self.turn()]
         with (folder / f"{session}.jsonl").open("w", encoding="utf-8") as file:
             for position, (role, content) in enumerate(messages):
                 record = {"type": role, "uuid": str(uuid.uuid4()), "sessionId": session, "cwd": str(self.project)}
-                time = (start + timedelta(minutes=position)).isoformat()
+                time = (start + timedelta(seconds=30 * position)).isoformat()
                 print(json.dumps({**record, "timestamp": time, "message": {"content": content}}), file=file)
 
     def grow_to(self, observations: int) -> None:

@@ -1,7 +1,7 @@
 //! Cuts a long session into chapters, so that a new turn costs no more than the
 //! last chapter does, however long the session has grown.
 
-use crate::store::Slot;
+use super::Slot;
 use std::ops::Range;
 
 /// After this many events, the next request opens a chapter.
