@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
 """Scores search on LoCoMo and on questions about real transcripts, through the real import and search."""
 
+import hashlib
 import json
 import uuid
 from collections.abc import Iterator
@@ -10,6 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from scratch import Scratch, parser, scratch
+
+TUNED_ON = ("gitsync", "safecast")
 
 
 @contextmanager
@@ -75,16 +78,46 @@ def transcripts(program: Path, model: Path | None, folder: Path) -> None:
         print(f"Transcripts, all projects: {score_questions(store, questions)}")
 
 
+def has_answer(source: str, question: Any) -> bool:
+    """The phrase that answers is its project's text, so only its length and its hash are kept here."""
+    length, wanted = question["answer_length"], question["answer_sha256"]
+    stretches = (source[start : start + length].encode() for start in range(len(source) - length + 1))
+    return any(hashlib.sha256(stretch).hexdigest().startswith(wanted) for stretch in stretches)
+
+
+def rank_of_answer(store: Scratch, question: Any, most: int = 5) -> int | None:
+    rows = store.json("search", question["question"], "--all-projects", "--limit", str(most))
+    for rank, row in enumerate(rows):
+        is_its_session = row["session_id"] == question["session"]
+        if is_its_session and has_answer(store.json("get", "--source", str(row["id"]))[0]["source"], question):
+            return rank
+    return None
+
+
+def histories(program: Path, model: Path | None, folder: Path) -> None:
+    lines = Path(__file__).with_name("questions.jsonl").read_text(encoding="utf-8").splitlines()
+    questions = [json.loads(line) for line in lines]
+    for project in dict.fromkeys(question["project"] for question in questions):
+        with store_of(program, model) as store:
+            store.run("import", "transcripts", (folder / project / "claude").resolve())
+            ranks = [rank_of_answer(store, question) for question in questions if question["project"] == project]
+        use = "tuned on" if project in TUNED_ON else "set aside"
+        print(f"{project}, {use}: {len(ranks) - ranks.count(None)} of {len(ranks)} in the top five", flush=True)
+
+
 def main() -> None:
     arguments = parser(__doc__)
     arguments.add_argument("--locomo", type=Path, metavar="DIR", help="holds dev.json")
     arguments.add_argument("--transcripts", type=Path, metavar="DIR", help="holds transcripts and questions.jsonl")
+    arguments.add_argument("--histories", type=Path, metavar="DIR", help="holds PROJECT/claude, from published.py")
     arguments.add_argument("--model", type=Path, metavar="DIR", help="an embedding model; without it, keywords alone")
     options = arguments.parse_args()
-    if not (options.locomo or options.transcripts):
-        arguments.error("give --locomo, --transcripts or both")
+    if not (options.locomo or options.transcripts or options.histories):
+        arguments.error("give --locomo, --transcripts or --histories")
     if options.transcripts:
         transcripts(options.daybook, options.model, options.transcripts)
+    if options.histories:
+        histories(options.daybook, options.model, options.histories)
     if options.locomo:
         locomo(options.daybook, options.model, options.locomo)
 
