@@ -53,6 +53,8 @@ class Recorder:
         self.run("correct", decision, "Prices are integer cents")
         self.run("pin", decision)
         self.run(*here, "remember", "Deploy only from the release branch")
+        rule = str(json.loads(self.run(*here, "lessons", "add", "Never deploy on a Friday"))["id"])
+        self.run("lessons", "share", rule)
         self.run("forget", str(json.loads(self.run(*here, "remember", "A note that was a mistake"))["id"]))
 
     def store(self) -> None:
@@ -64,6 +66,7 @@ class Recorder:
         self.run("backup", self.folder / "daybook.db")
         self.run("export", "--all-projects", self.folder / "export.jsonl")
         ids = [str(row["id"]) for row in json.loads(self.run("list", "--all-projects", "--json"))]
+        ids += [str(lesson["id"]) for lesson in json.loads(self.run("lessons", "--all-projects", "--json"))]
         (self.folder / "records.json").write_text(self.run("get", "--source", "--json", *ids), encoding="utf-8")
         status = json.loads(self.run("status", "--json"))
         counts = {key: status[key] for key in ("projects", "sessions", "prompts", "tool_calls", "pending", "failed")}

@@ -12,11 +12,11 @@ jobs:
     strategy:
       matrix:
         include:
-          - { runner: ubuntu-22.04, target: x86_64-unknown-linux-gnu }
-          - { runner: ubuntu-22.04-arm, target: aarch64-unknown-linux-gnu }
-          - { runner: macos-latest, target: aarch64-apple-darwin }
+          - { runner: ubuntu-24.04, target: x86_64-unknown-linux-gnu }
+          - { runner: ubuntu-24.04-arm, target: aarch64-unknown-linux-gnu }
+          - { runner: macos-15, target: aarch64-apple-darwin }
           - { runner: macos-15-intel, target: x86_64-apple-darwin }
-          - { runner: windows-latest, target: x86_64-pc-windows-msvc }
+          - { runner: windows-2025, target: x86_64-pc-windows-msvc }
     runs-on: ${{ matrix.runner }}
     defaults:
       run:
@@ -24,7 +24,7 @@ jobs:
     env:
       TARGET: ${{ matrix.target }}
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v6
         with:
           persist-credentials: false
       - name: Build
@@ -40,27 +40,34 @@ jobs:
         run: |
           name="daybook-$GITHUB_REF_NAME-$TARGET"
           program="target/$TARGET/release/daybook"
-          if [ "$RUNNER_OS" = Windows ]; then program="$program.exe"; fi
+          server="$program-server"
+          if [ "$RUNNER_OS" = Windows ]; then program="$program.exe" server="$server.exe"; fi
           mkdir -p "$name/completions" dist
-          cp -R "$program" README.md LICENSE-APACHE LICENSE-MIT docs "$name"
+          cp -R "$program" "$server" README.md LICENSE-APACHE LICENSE-MIT docs "$name"
           cp host/serve/viewer/vendor/LICENSE "$name/LICENSE-PREACT"
           "$program" man "$name/man"
           for shell in bash zsh fish powershell; do
             "$program" completions "$shell" >"$name/completions/daybook.$shell"
           done
           if [ "$RUNNER_OS" = Windows ]; then 7z a "dist/$name.zip" "$name"; else tar -czf "dist/$name.tar.gz" "$name"; fi
-      - uses: actions/upload-artifact@v4
+      - name: Write the bill of materials
+        run: |
+          name="daybook-$GITHUB_REF_NAME-$TARGET.cdx"
+          cargo +1.95 install --locked cargo-cyclonedx@0.5.10
+          cargo +1.95 cyclonedx --format json --target "$TARGET" --override-filename "$name"
+          mv "$name.json" dist
+      - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.target }}
           path: dist
 
   publish:
     needs: build
-    runs-on: ubuntu-latest
+    runs-on: ubuntu-24.04
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v8
         with:
           merge-multiple: true
       - name: Draft the release

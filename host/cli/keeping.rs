@@ -81,7 +81,7 @@ pub fn prune(scope: &Scope, older_than: Option<u16>) -> Result<()> {
         erasing::show(scope, &plan, false)?;
         scope.confirm(&format!("Erase {extent}, for good?"))?;
     }
-    store.upkeep().mark_unswept()?;
+    store.upkeep().mark_for_rewrite()?;
     plan.carry_out(&scope.home, &settings, &store)?;
     catch_up(&scope.home)?;
     pruning::remove_leftovers(&scope.home, &settings)?;

@@ -21,7 +21,7 @@ pub(super) enum Step {
     /// Nothing comes if distilling failed.
     Save(Arc<Source>, Receiver<Chapter>),
     /// Whatever is left of the session, and its errors, are for the caller.
-    Finish(Session),
+    Finish(Box<Session>),
 }
 
 pub(super) struct Ahead {
@@ -58,7 +58,7 @@ impl Ahead {
     }
 
     pub fn then_finish(&mut self, session: &Session) {
-        self.steps.push_back(Step::Finish(session.clone()));
+        self.steps.push_back(Step::Finish(session.clone().into()));
     }
 
     /// The oldest step, if enough wait behind it to keep the threads busy, or `all` are wanted.

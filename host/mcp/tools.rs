@@ -81,7 +81,7 @@ impl Tools {
     }
 
     /// The team's records that are not among the `known`. A server that is out of reach costs only a remark.
-    fn from_team(&self, query: &str, known: &[Hit]) -> String {
+    fn teams_additions(&self, query: &str, known: &[Hit]) -> String {
         let found =
             Settings::load(&self.home).and_then(|it| team_search::search(&self.home, &it, query, 3 * FROM_TEAM));
         match found {
@@ -113,7 +113,7 @@ impl Tools {
             None => for_team.filter(|_| team_search::has_server(&self.home)),
         };
         let (hits, warning) = self.find(store, &request)?;
-        let from_team = for_team.map(|query| self.from_team(query, &hits)).unwrap_or_default();
+        let from_team = for_team.map(|query| self.teams_additions(query, &hits)).unwrap_or_default();
         let answer = if hits.is_empty() { NOTHING.into() } else { fence(&listing::of_hits(&hits, place.is_none())) };
         Ok(warning + &answer + &from_team)
     }

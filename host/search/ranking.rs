@@ -19,7 +19,7 @@ const WORTH_LISTING: f32 = 0.5;
 const SESSION: f32 = 0.7;
 /// Meaning's share of the score, from when no keyword is found to when they all are.
 const MOST_MEANING: f32 = 0.6;
-const LEAST_MEANING: f32 = 0.3;
+const LEAST_MEANING: f32 = 0.45;
 
 /// How far one round of a search looks. It never depends on the page that was asked for.
 #[derive(Clone, Copy)]

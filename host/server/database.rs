@@ -83,12 +83,12 @@ async fn migrate(mut connection: Object) -> Result<()> {
         applied as usize <= MIGRATIONS.len(),
         "a newer daybook-server has upgraded the database\nhint: upgrade this one"
     );
-    for (number, migration) in (1..).zip(MIGRATIONS).skip(applied as usize) {
+    for (number, migration) in (1_i32..).zip(MIGRATIONS).skip(applied as usize) {
         transaction
             .batch_execute(migration)
             .await
             .with_context(|| format!("migration {number} failed, and changed nothing"))?;
-        transaction.execute("INSERT INTO migrations VALUES ($1)", &[&(number as i32)]).await?;
+        transaction.execute("INSERT INTO migrations VALUES ($1)", &[&number]).await?;
     }
     Ok(transaction.commit().await?)
 }

@@ -27,6 +27,12 @@ impl Upkeep<'_> {
         self.set_property(UNSWEPT, &uuid::Uuid::new_v4().to_string())
     }
 
+    /// The next sweep also packs the pages that are partly empty.
+    pub fn mark_for_rewrite(&self) -> Result<()> {
+        self.set_property(UNSCOURED, "yes")?;
+        self.mark_unswept()
+    }
+
     pub fn unswept_mark(&self) -> Result<Option<String>> {
         Ok(Some(self.property(UNSWEPT)?).filter(|mark| !mark.is_empty()))
     }

@@ -65,7 +65,8 @@ class Faults(WithServer):
         self.push(first, quick, SHOP, record("0", "Opening"))
         self.database.sql("""
             CREATE FUNCTION dawdle() RETURNS trigger AS 'BEGIN PERFORM pg_sleep(2); RETURN NEW; END' LANGUAGE plpgsql;
-            CREATE TRIGGER dawdle AFTER INSERT ON records FOR EACH ROW WHEN (NEW.member = 'slow') EXECUTE FUNCTION dawdle()
+            CREATE TRIGGER dawdle AFTER INSERT ON records FOR EACH ROW WHEN (NEW.member = 'slow')
+            EXECUTE FUNCTION dawdle()
         """)
         seen, cursor = [], 0
         with ThreadPoolExecutor() as pool:

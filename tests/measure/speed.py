@@ -31,7 +31,7 @@ def hooks(history: History, runs: int, event: Callable[[], dict[str, Any]]) -> T
     return timing
 
 
-def report(history: History, model: Path | None) -> None:
+def report_hooks(history: History) -> None:
     store = history.store
     stored = store.json("status")["tool_calls"]
     print(f"  Tool hook, 2 KB    {hooks(history, 500, lambda: tool_call(2048))}")
@@ -43,6 +43,10 @@ def report(history: History, model: Path | None) -> None:
     print(f"  SessionStart       {hooks(history, 100, lambda: start)}")
     search = [store.program, "--project", str(history.project), "search"]
     print(f"  Keyword search     {measure((([*search, history.phrase(5)], b'') for _ in range(200)), store.env)}")
+
+
+def report(history: History, model: Path | None) -> None:
+    report_hooks(history)
     print(f"  Keyword, in MCP    {mcp_speed.searches(history)}")
     print(f"  Keyword, by HTTP   {serve_speed.report(history)}")
     if model:
