@@ -67,8 +67,9 @@ fn could_be_secret(value: &str) -> bool {
     let amount = value.trim_end_matches(['m', 's', 'h', 'd']);
     let is_small_number = amount.len() <= 5 && amount.chars().all(|c| c.is_ascii_digit() || c == '.');
     let is_path = ["/", "./", "~/"].iter().any(|it| value.starts_with(it)) && !value.contains(char::is_uppercase);
-    let is_variable =
-        value.strip_prefix('$').is_some_and(|name| name.chars().all(|c| c.is_ascii_uppercase() || c == '_'));
+    let is_variable = value
+        .strip_prefix('$')
+        .is_some_and(|name| name.trim_end_matches('"').chars().all(|c| c.is_ascii_uppercase() || c == '_'));
     let is_reference = is_path || is_variable || ["${", "{{", "op://"].iter().any(|it| value.starts_with(it));
     value.len() >= 4
         && value.contains(char::is_alphanumeric)

@@ -106,6 +106,7 @@ fn is_host(text: &str) -> bool {
 fn is_named_host(text: &str) -> bool {
     text.contains(['.', '(', '/', ':'])
         || text.len() >= 2 && text.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'-')
+        || text.len() >= 4 && text.bytes().all(|byte| byte.is_ascii_uppercase())
 }
 
 /// The readings of what begins at `start`, the longest first.
@@ -222,7 +223,9 @@ impl Candidate<'_> {
             .strip_suffix([':', '/'])
             .map(|lead| lead.trim_end_matches(|c: char| c.is_ascii() && dotted(c as u8)));
         self.rest().starts_with(b"@")
-            && user.is_some_and(|before| !before.ends_with(['/', '@']) && !self.text().contains('/'))
+            && user.is_some_and(|before| {
+                (!before.ends_with(['/', '@']) || before.ends_with(":\\/\\/")) && !self.text().contains('/')
+            })
     }
 
     /// As in `user:password` and `user / password`.

@@ -29,7 +29,10 @@ fn in_lower_case(text: &str) -> Vec<u8> {
 /// An option such as `-p`, or the `@` of a login.
 fn has_short_cue(line: &[u8]) -> bool {
     let is_option = |three: &[u8]| three[..2] == *b" -" && b"pwakxuns".contains(&three[2]);
-    line.contains(&b'-') && line.windows(3).any(is_option) || line.contains(&b'@') && line.contains(&b':')
+    let has_windows_option = || line.windows(4).any(|four| four == b" /p:" || four == b" /p ");
+    line.contains(&b'-') && line.windows(3).any(is_option)
+        || line.contains(&b'/') && has_windows_option()
+        || line.contains(&b'@') && line.contains(&b':')
 }
 
 /// The lines that have a cue.

@@ -151,12 +151,16 @@ fn is_location(value: &str) -> bool {
         || is_package
         || value.starts_with('/')
             && (value[1..].split('/').take(2).all(is_folder) || !value.contains(char::is_uppercase))
+        || ["/tmp/", "/run/", "/var/"].iter().any(|root| value.starts_with(root))
         || value.starts_with("0x") && value.len() == 42
         || value.starts_with("h1:")
         || ["data:", "abcdefgh", "ABCDEFGH", "omitempty"].iter().any(|part| value.contains(part))
-        || ["./", "../", "~/", "arn:", "env:", "file:", "AAAA", "sha1-", "sha256", "sha384", "sha512", "age1"]
-            .iter()
-            .any(|start| value.starts_with(start))
+        || [
+            "./", "../", "~/", "arn:", "env:", "file:", "AAAA", "sha1-", "sha256-", "sha256:", "sha256=", "sha256/",
+            "sha384", "sha512", "age1",
+        ]
+        .iter()
+        .any(|start| value.starts_with(start))
         || is_plain && (has_extension || value.contains('/') && (has_wordy_step && !has_random_step || is_wordy(value)))
 }
 
@@ -226,6 +230,7 @@ pub fn of(value: &str) -> Shape {
         (has(u8::is_ascii_digit), has(u8::is_ascii_uppercase) && has(u8::is_ascii_lowercase));
     match () {
         _ if value.len() < 4 || is_placeholder(value) => Shape::Harmless,
+        _ if value.len() >= 16 && bytes.iter().all(|byte| b"0-".contains(byte)) => Shape::Harmless,
         _ if value.len() < 20
             && ["**", "..", "(%", "(&"].iter().any(|mark| value.contains(mark))
             && !value.contains(' ') =>

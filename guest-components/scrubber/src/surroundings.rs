@@ -77,6 +77,7 @@ impl<'a> Surroundings<'a> {
             |steps: usize| self.own.checked_sub(steps).filter(|&it| self.lines_up_to(it) == 0).map(|it| words.cue(it));
         let is_flagged = value.lead().ends_with("-p")
             || value.lead().ends_with("-P")
+            || [" /p:", " /p "].iter().any(|windows_option| value.lead().ends_with(windows_option))
             || before(1) == Some(Cue::Flag) && value.lead().ends_with(' ');
         let has_access = || self.has_beside(|cue| cue <= Cue::Access);
         let has_account = || self.has_beside(|cue| cue == Cue::Account);
