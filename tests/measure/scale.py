@@ -32,13 +32,15 @@ def some_observations(history: History, count: int) -> list[tuple[int, str]]:
 def report_reach(history: History) -> None:
     """A filter that every record passes has search read all passages of each word."""
     random, search = Random(3), ["--project", str(history.project), "search", "--limit", "5"]
-    for length in (3, 5):
+    long_words = [word for word in history.words if len(word) > 4]
+    for own, foreign in ((3, 0), (5, 0), (5, 1)):
         usual = whole = 0
         for wanted, text in some_observations(history, 100):
-            query = " ".join(random.sample([word for word in text.split() if len(word) > 4], length))
+            words = random.sample([word for word in text.split() if len(word) > 4], own)
+            query = " ".join(words + random.sample(long_words, foreign))
             usual += wanted in [row["id"] for row in history.store.json(*search, query)]
             whole += wanted in [row["id"] for row in history.store.json(*search, query, "--since", "2000-01-01")]
-        print(f"  Found by {length} words    {usual} of 100, and {whole} when all passages are read", flush=True)
+        print(f"  By {own} own words and {foreign} other: {usual} of 100, and {whole} from all passages", flush=True)
 
 
 def report_forget(history: History) -> None:
