@@ -83,6 +83,9 @@ fn many_sessions_at_once_get_the_numbers_that_they_would_get_one_by_one() {
             for turn in 0..(13 - number) * 3 {
                 session.prompt("Go on").edit("cart.py").reply(&format!("Added report {turn} of week {number}."));
             }
+            // An import goes by when files were written, and these may be within one tick of the clock.
+            let written = std::time::UNIX_EPOCH + std::time::Duration::from_secs(number);
+            fs::File::options().append(true).open(&session.transcript).unwrap().set_modified(written).unwrap();
             if !at_once || number == 12 {
                 env.import();
             }
