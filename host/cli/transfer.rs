@@ -109,7 +109,7 @@ pub fn export(scope: &Scope, file: Option<PathBuf>) -> Result<()> {
     let project = if scope.options.all_projects { None } else { Some(scope.project(&store)?) };
     let target = file.as_deref().filter(|&file| file != Path::new("-")).map(std::path::absolute).transpose()?;
     let of = if project.is_some() { scope.place(&store)?.root } else { "*".into() };
-    crate::base::audit::record(&scope.home, "export", json!({ "file": target, "project": of }))?;
+    settings.policy.audit_copy(&scope.home, "export", json!({ "file": target, "project": of }))?;
     let Some(file) = file.filter(|file| file != Path::new("-")) else {
         let mut out = BufWriter::new(std::io::stdout().lock());
         let mut write = |progress: &dyn Fn(usize, usize)| {

@@ -27,7 +27,7 @@ pub fn back_up(home: &Home, settings: &Settings, store: &Store, target: Option<P
     };
     let file = std::path::absolute(file)?;
     ensure!(!file.exists(), "{} exists already\nhint: name another file, or a folder", file.display());
-    crate::base::audit::record(home, "backup", serde_json::json!({ "file": file }))?;
+    settings.policy.audit_copy(home, "backup", serde_json::json!({ "file": file }))?;
     let pauses: Vec<Pause> = Pauses::load(home)?.ended().collect();
     store
         .upkeep()

@@ -277,6 +277,12 @@ impl Policy {
         })
     }
 
+    /// Without a policy, a full or read-only data folder must not keep its owner from saving what it holds.
+    pub fn audit_copy(&self, home: &Home, event: &str, details: serde_json::Value) -> Result<()> {
+        let recorded = audit::record(home, event, details);
+        if self.is_in_force() { recorded } else { Ok(()) }
+    }
+
     /// It sends all that an export holds.
     pub fn permit_personal_sync(&self) -> Result<()> {
         self.demand("allows no export, and lists no remote for a personal sync", |rules| {

@@ -3,6 +3,7 @@
 use crate::catalog::{bytes_of, digest};
 use crate::support::web::{Web, response};
 use crate::support::{Env, assert_has, guest, random};
+use std::fs;
 
 #[test]
 fn a_policy_that_cannot_be_understood_stops_everything_until_it_is_repaired() {
@@ -108,6 +109,28 @@ fn remotes_export_and_backups_are_held_to_the_policy_and_audited() {
     assert!(!env.project.join("again.db").exists() && !env.project.join("again.jsonl").exists());
     env.run(&["backup"]);
     assert_has(&env.run(&["sync", &remote]), &["sent 1"]);
+}
+
+#[test]
+fn a_copy_that_cannot_be_audited_is_refused_only_under_a_policy() {
+    for is_governed in [false, true] {
+        let env = Env::new();
+        if is_governed {
+            env.govern("allow_models = false");
+        }
+        env.session().fix_coupons();
+        env.run(&["backup"]);
+        fs::remove_file(env.data.join("audit.jsonl")).unwrap();
+        fs::create_dir(env.data.join("audit.jsonl")).unwrap();
+        for command in ["export", "backup"] {
+            if is_governed {
+                assert_has(&env.error(&[command, command]), &["cannot write the audit log"]);
+            } else {
+                env.run(&[command, command]);
+            }
+            assert_eq!(env.project.join(command).exists(), !is_governed);
+        }
+    }
 }
 
 #[test]
