@@ -42,6 +42,7 @@ pub const RULES: &[Rule] = &[
     rule("circleci-token", url_safe, 20, "CCIPAT_ CCIPRJ_"),
     rule("clojars-token", hex, 24, "CLOJARS_"),
     rule("cloudflare-token", alphanumeric, 24, "cfk_ cfut_ cfat_"),
+    rule("cloudflare-token", base64, 46, "eyJhIjoi"),
     rule("confluent-secret", base64, 44, "cflt"),
     rule("contentful-token", url_safe, 20, "CFPAT-"),
     rule("crates-io-token", alphanumeric, 32, "cio"),

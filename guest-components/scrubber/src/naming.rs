@@ -111,6 +111,8 @@ pub fn points(words: &Words, label: usize, own: usize, value: &Candidate) -> i32
             6
         }
         Cue::Access if tie == Tie::Assigned && name == "login" && text.len() < 24 => -1,
+        // On a command line, the argument before may be anything.
+        Cue::Plain if tie == Tie::Given && value.shape == Shape::Ornate => 0,
         Cue::Plain if tie != Tie::Listed => -1,
         Cue::Account if tie == Tie::Assigned && !value.is_glued_to_a_name() => -1,
         _ => 0,

@@ -267,6 +267,8 @@ pub fn of(value: &str) -> Shape {
             Shape::Ornate
         }
         _ if has_symbol && has_digit && value.len() >= 6 && is_one_piece && !value.contains('.') => Shape::Numbered,
+        // A combination of keys.
+        _ if value.matches('+').count() >= 2 && value.len() < 24 && !has_both_cases => Shape::Name,
         _ if is_wordy(value) => of_words(value),
         _ if !has_digit && bytes.iter().filter(|it| it.is_ascii_uppercase()).count() * 4 < value.len() => {
             if value.contains(['.', '_', '/']) { Shape::Name } else { Shape::Compound }

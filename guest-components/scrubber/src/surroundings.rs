@@ -2,10 +2,10 @@
 
 use crate::candidates::Candidate;
 use crate::cues::Cue;
-use crate::naming;
 use crate::shape::Shape;
 use crate::vocabulary::{Entry, List};
 use crate::words::Words;
+use crate::{naming, stems};
 use std::ops::Range;
 
 /// In words.
@@ -39,7 +39,8 @@ impl<'a> Surroundings<'a> {
         let named = label
             .map_or((0, Cue::Other), |it| (naming::points(self.words, it, self.own, self.value), self.words.cue(it)));
         // Such as the name of an option or a variable, or what follows a folder.
-        let speaks_of_secrets = self.value.shape.is_plain() && self.words.hint(self.own) <= Cue::Access;
+        let speaks_of_secrets =
+            self.value.shape.is_plain() && self.words.hint(self.own) <= Cue::Access && !self.is_passphrase();
         if speaks_of_secrets && !self.value.is_a_name()
             || self.value.lead().ends_with('/')
                 && self.value.text().contains(['/', '@'])
@@ -51,10 +52,20 @@ impl<'a> Surroundings<'a> {
             return (named.0.min(0), named.1);
         }
         let by_position = (self.position(), Cue::Password);
-        let others = [by_position, self.statement(), self.nearness()];
+        let others = [by_position, self.statement(), self.statement_after(), self.nearness()];
         // What holds separators is several things, unless it is pointed at.
         let counted = if self.value.is_compound() { &others[..1] } else { &others[..] };
         counted.iter().fold(named, |best, &other| if other.0 > best.0 { other } else { best })
+    }
+
+    /// Among words drawn by chance, one may be `salt` or `pepper`.
+    fn is_passphrase(&self) -> bool {
+        let text = self.value.text();
+        self.value.shape == Shape::Hyphened
+            && text.starts_with(|c: char| c.is_ascii_lowercase())
+            && stems::strongest(text.as_bytes()) > Cue::Access
+            && !text.contains("key")
+            && !text.contains("pass")
     }
 
     fn lines_up_to(&self, index: usize) -> usize {
@@ -81,6 +92,9 @@ impl<'a> Surroundings<'a> {
             || before(1) == Some(Cue::Flag) && value.lead().ends_with(' ');
         let has_access = || self.has_beside(|cue| cue <= Cue::Access);
         let has_account = || self.has_beside(|cue| cue == Cue::Account);
+        let is_option_for_account = |index: usize| {
+            words.cue(index) == Cue::Account && words.spelling(index).starts_with('-') && self.lines_up_to(index) == 0
+        };
         let is_phrase = value.shape == Shape::Phrase;
         match () {
             // There the next word is the database, and the password is asked for.
@@ -89,6 +103,7 @@ impl<'a> Surroundings<'a> {
             {
                 0
             }
+            _ if is_flagged && self.earlier.clone().rev().take(3).any(is_option_for_account) => 7,
             _ if is_flagged && has_access() => {
                 6 + i32::from(has_account() || value.is_quoted || !value.lead().ends_with(' '))
             }
@@ -223,6 +238,21 @@ impl<'a> Surroundings<'a> {
         (points, cue)
     }
 
+    /// "… is the root password", and "… is my token".
+    fn statement_after(&self) -> (i32, Cue) {
+        let (words, value) = (self.words, self.value);
+        let mut later = self.later.clone().take(5);
+        let is_linked = later.next().is_some_and(|it| Entry::of(words.spelling(it)).is_in(List::Links));
+        let Some(cued) = later.find(|&it| words.cue(it) <= Cue::Token).filter(|_| is_linked) else {
+            return (0, Cue::Other);
+        };
+        let rest = &words.text[words.all[cued].range.end..];
+        let is_whole_name = rest.is_empty() || rest.starts_with([',', '.', '\n']) || rest.starts_with(" for ");
+        let may_be_one = words.cue(cued) == Cue::Password || !value.shape.is_plain();
+        let opens_clause = value.opens_line() || value.lead().trim_end().ends_with([',', '.', ':']);
+        (if is_whole_name && may_be_one && opens_clause { 7 } else { 0 }, words.cue(cued))
+    }
+
     /// The strongest cue within reach, before it or after it.
     fn nearness(&self) -> (i32, Cue) {
         let (words, value) = (self.words, self.value);
@@ -243,7 +273,9 @@ impl<'a> Surroundings<'a> {
             _ => 0,
         };
         let before = self.earlier.clone().map(|it| (words.hint(it), self.distance_to(it)));
-        let after = self.later.clone().map(|it| (words.hint(it), it - self.later.start + 3));
+        // What is said after a hash is mostly about its commit.
+        let later = self.later.clone().filter(|_| value.shape != Shape::Hex || value.range.len() != 40);
+        let after = later.map(|it| (words.hint(it), it - self.later.start + 3));
         let best =
             before.chain(after).map(|(cue, distance)| (worth(cue, distance), cue)).max_by_key(|&(points, _)| points);
         let (points, cue) = best.unwrap_or((0, Cue::Other));

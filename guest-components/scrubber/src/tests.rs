@@ -227,6 +227,7 @@ fn a_password_that_a_person_made_up_is_masked_by_shape_and_surroundings_together
         "<key>Password</key>\n<string>@@</string>",
         "<name>fs.s3a.secret.key</name>\n<value>@@</value>",
         "db = connect(\"db\", \"shop\", \"@@\")",
+        "@@ is the root password.",
     ];
     for template in templates.into_iter().cycle().take(10 * templates.len()) {
         let password = format!("{}{}{}", words[rng.usize(..3)], words[rng.usize(3..5)], rng.u32(1100..2000));
@@ -243,12 +244,26 @@ fn a_password_that_a_person_made_up_is_masked_by_shape_and_surroundings_together
         "private_key: Uint8Array",
         "password: Uint8Array",
         "mkdir -p build2024",
+        "Bitwarden is the password manager here.",
+        "{\"key\":\"ctrl+shift+f12\"}",
         "// tests pass nil\nmaybeResetAuthOn401(ctx)",
         "example.org/ssh_config v1.6.0\nexample.org/pjbgf/sha1cd v0.6.0",
         "token: [redacted:secret] v2",
     ] {
         assert_eq!(masked(text), text);
     }
+}
+
+#[test]
+fn a_passphrase_is_masked_whatever_everyday_word_it_has() {
+    for word in ["lantern", "pepper", "salt"] {
+        for template in ["the password of the box is @@, thanks", "client -U sa -P @@", "@@ is the password"] {
+            let text = template.replace("@@", &format!("otter-{word}-meadow"));
+            assert_eq!(masked(&text), template.replace("@@", ""));
+        }
+    }
+    let revert = format!("Revert {}, it broke the token refresh.", random(40).to_lowercase());
+    assert_eq!(masked(&revert), revert);
 }
 
 #[test]
