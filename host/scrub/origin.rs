@@ -106,8 +106,9 @@ fn prints_secret(command: &Simple) -> bool {
     let is_listing =
         has("list") && !has("keys") || is_in("kubectl oc", &program) && !has("yaml json jsonpath template");
     let is_shown = has(SHOWING)
-        || has("keys") && has("list")
-        || arguments.last().is_some_and(|word| word == "token" || word.ends_with(":token"));
+        // A key management service never gives its keys out.
+        || has("keys") && has("list") && !has("kms")
+        || arguments.last().is_some_and(|word| is_in("token secret", word) || word.ends_with(":token"));
     let is_about_one = has(SECRETS) || is_in("pass vault secret-tool keyring", &program);
     command.is_any(&PRINTERS)
         || command.is_any(&["git credential"])

@@ -77,6 +77,7 @@ fn a_telling_origin_keeps_its_names_and_loses_every_value() {
         ("sudo cat ~/.netrc", "machine example.com login ann password @@\n"),
         ("aws secretsmanager get-secret-value --secret-id a", "{\"kept_colour\": \"@@\"}"),
         ("printenv MAIL_KEY", "@@"),
+        ("bin/rails secret", "@@"),
         ("git diff HEAD:.env", "+A=@@\n-A=@@"),
         ("cat .env && npm test", "A=@@\nTests: 12 kept, 12 total"),
     ];
@@ -92,6 +93,7 @@ fn a_telling_origin_keeps_its_names_and_loses_every_value() {
     for command in [
         "kubectl get secrets",
         "gh secret list",
+        "aws kms list-keys",
         "cat .env.example",
         "grep -rn secret src",
         "cat src/secrets.py",

@@ -78,7 +78,8 @@ pub fn points(words: &Words, label: usize, own: usize, value: &Candidate) -> i32
             || tie == Tie::Listed
             || text.starts_with(char::is_uppercase)
             || !is_in_quotes
-            || text.contains(['_', '#']) && is_variable)
+            || text.contains('#')
+            || text.contains('_') && is_variable)
         && speaks_of_secrets();
     let is_sentence = value.shape == Shape::Phrase && !text.starts_with(|c: char| c.is_ascii_lowercase());
     let is_long = text.len() >= 12;

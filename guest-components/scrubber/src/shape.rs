@@ -131,6 +131,29 @@ pub fn is_noise(value: &str) -> bool {
         && value.matches([',', '|']).count() < 2
 }
 
+/// A random password as a URL has it, and not a path, a sentence or JSON.
+fn is_escaped_noise(value: &str) -> bool {
+    let is_symbol =
+        |code: &str| u8::from_str_radix(code, 16).is_ok_and(|byte| byte < 127 && !b"\n \"/".contains(&byte));
+    let mut parts = value.split('%');
+    let mut between = Vec::from_iter(parts.next());
+    for part in parts {
+        match part.split_at_checked(2) {
+            Some((code, rest)) if is_symbol(code) => between.push(rest),
+            _ => return false,
+        }
+    }
+    let bare = between.join("_");
+    let is_word = |piece: &&[u8]| piece.len() >= 4 && piece[1].is_ascii_lowercase() && is_pronounceable(piece);
+    let in_words: usize = pieces(&bare).filter(is_word).map(<[u8]>::len).sum();
+    let has_both_cases = bare.contains(char::is_uppercase) && bare.contains(char::is_lowercase);
+    between.len() > 2
+        && bare.len() >= 10
+        && has_both_cases
+        && !bare.contains(['/', '=', ' '])
+        && in_words * 3 < bare.len() * 2
+}
+
 fn is_location(value: &str) -> bool {
     let last = value.rsplit('.').next().unwrap_or_default();
     let has_extension =
@@ -230,6 +253,7 @@ pub fn of(value: &str) -> Shape {
         (has(u8::is_ascii_digit), has(u8::is_ascii_uppercase) && has(u8::is_ascii_lowercase));
     match () {
         _ if value.len() < 4 || is_placeholder(value) => Shape::Harmless,
+        _ if value.contains('%') && is_escaped_noise(value) => Shape::Random,
         _ if value.len() >= 16 && bytes.iter().all(|byte| b"0-".contains(byte)) => Shape::Harmless,
         _ if value.len() < 20
             && ["**", "..", "(%", "(&"].iter().any(|mark| value.contains(mark))

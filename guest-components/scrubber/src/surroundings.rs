@@ -238,11 +238,15 @@ impl<'a> Surroundings<'a> {
         (points, cue)
     }
 
-    /// "… is the root password", and "… is my token".
+    /// "… is the root password", and "use … as the token".
     fn statement_after(&self) -> (i32, Cue) {
         let (words, value) = (self.words, self.value);
         let mut later = self.later.clone().take(5);
-        let is_linked = later.next().is_some_and(|it| Entry::of(words.spelling(it)).is_in(List::Links));
+        let is_link = |index: usize| Entry::of(words.spelling(index)).is_in(List::Links);
+        let link = later.next();
+        let is_used_as =
+            link.is_some_and(|it| words.spelling(it) == "as") && self.earlier.clone().next_back().is_some_and(is_link);
+        let is_linked = is_used_as || link.is_some_and(is_link);
         let Some(cued) = later.find(|&it| words.cue(it) <= Cue::Token).filter(|_| is_linked) else {
             return (0, Cue::Other);
         };
@@ -250,7 +254,7 @@ impl<'a> Surroundings<'a> {
         let is_whole_name = rest.is_empty() || rest.starts_with([',', '.', '\n']) || rest.starts_with(" for ");
         let may_be_one = words.cue(cued) == Cue::Password || !value.shape.is_plain();
         let opens_clause = value.opens_line() || value.lead().trim_end().ends_with([',', '.', ':']);
-        (if is_whole_name && may_be_one && opens_clause { 7 } else { 0 }, words.cue(cued))
+        (if may_be_one && (is_used_as || is_whole_name && opens_clause) { 7 } else { 0 }, words.cue(cued))
     }
 
     /// The strongest cue within reach, before it or after it.

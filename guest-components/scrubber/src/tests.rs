@@ -228,6 +228,7 @@ fn a_password_that_a_person_made_up_is_masked_by_shape_and_surroundings_together
         "<name>fs.s3a.secret.key</name>\n<value>@@</value>",
         "db = connect(\"db\", \"shop\", \"@@\")",
         "@@ is the root password.",
+        "Use @@ as the passphrase when it asks.",
     ];
     for template in templates.into_iter().cycle().take(10 * templates.len()) {
         let password = format!("{}{}{}", words[rng.usize(..3)], words[rng.usize(3..5)], rng.u32(1100..2000));
@@ -264,6 +265,21 @@ fn a_passphrase_is_masked_whatever_everyday_word_it_has() {
     }
     let revert = format!("Revert {}, it broke the token refresh.", random(40).to_lowercase());
     assert_eq!(masked(&revert), revert);
+}
+
+#[test]
+fn a_random_password_is_masked_when_it_is_escaped_for_a_url() {
+    let mut rng = Rng::with_seed(5);
+    for template in ["fetch --ftp-password=@@ host", "db?user=app&password=@@&ssl=true", "-o password=@@,vers=3.0"] {
+        for _ in 0..300 {
+            let escaped = |rng: &mut Rng| format!("%{:02X}", rng.choice(b"#$%&()*+:;=?@^").unwrap());
+            let mut parts: Vec<String> = (0..rng.usize(2..7)).map(|_| escaped(&mut rng)).collect();
+            parts.extend((0..4).flat_map(|_| [rng.lowercase(), rng.uppercase(), rng.alphanumeric()]).map(String::from));
+            rng.shuffle(&mut parts);
+            let text = template.replace("@@", &parts.concat());
+            assert_eq!(masked(&text), template.replace("@@", ""), "{text}");
+        }
+    }
 }
 
 #[test]
