@@ -100,7 +100,9 @@ impl Searcher {
         let shelves = store.index().shelves(&request.filter)?;
         let closeness = match &mut self.meaning {
             Some(meaning)
-                if !Query::read(text).terms.is_empty() && store.index().vector_model()? == meaning.model.vectors =>
+                if !Query::read(text).terms.is_empty()
+                    && meaning.model.understands(text)
+                    && store.index().vector_model()? == meaning.model.vectors =>
             {
                 meaning.compare(store, &shelves, text)?
             }

@@ -5,6 +5,9 @@ use crate::settings::Settings;
 use anyhow::{Context, Result};
 use std::path::PathBuf;
 
+/// The end of Unicode's Latin Extended-B.
+const LAST_LATIN_LETTER: char = '\u{24f}';
+
 pub struct ModelFile {
     pub name: &'static str,
     pub bytes: u64,
@@ -21,6 +24,7 @@ pub struct EmbeddingModel {
     pub least_related: f32,
     /// The longest input that it was trained on.
     pub most_tokens: usize,
+    pub is_multilingual: bool,
     /// Names its vectors in the store, and changes when they must be made again.
     pub vectors: &'static str,
 }
@@ -46,6 +50,7 @@ impl EmbeddingModel {
             ],
             least_related: 0.22,
             most_tokens: 256,
+            is_multilingual: false,
             vectors: "all-MiniLM-L6-v2",
         },
         EmbeddingModel {
@@ -62,6 +67,7 @@ impl EmbeddingModel {
             ],
             least_related: 0.3,
             most_tokens: 128,
+            is_multilingual: true,
             vectors: "paraphrase-multilingual-MiniLM-L12-v2/128",
         },
     ];
@@ -87,4 +93,20 @@ impl EmbeddingModel {
     pub fn folder(&self, home: &Home) -> PathBuf {
         home.join("models").join(self.name)
     }
+
+    /// To an English model, all texts in another script are close to each other.
+    pub fn understands(&self, text: &str) -> bool {
+        let letters = text.chars().filter(|c| c.is_alphabetic());
+        let other_script = letters.clone().filter(|&c| c > LAST_LATIN_LETTER).count();
+        self.is_multilingual || other_script * 3 <= letters.count()
+    }
+}
+
+#[test]
+fn the_english_model_is_not_asked_about_another_script() {
+    let [english, multilingual] = EmbeddingModel::ALL else { panic!("two models are on offer") };
+    for query in ["npm のテストを直した理由は？", "почему упала миграция"] {
+        assert!(!english.understands(query) && multilingual.understands(query));
+    }
+    assert!(english.understands("why does the café page show 注文 twice?"));
 }

@@ -15,10 +15,10 @@ const KEYS: &str = "schlüssel|clé|clave|chave|chiave|sleutel|nyckel|nøgle|klu
     κλειδ|מפתח|مفتاح|کلید|कुंजी|চাবি|சாவி|คีย์|キー|鍵|키";
 const ACCESS: &str = "login|logon|log in|logged in|signin|sign in|sign(|auth|connect|crypt|cipher|hmac|fernet|jwt|unlock|\
     unseal|unprotect|ssh|smtp|imap|ftp|ldap|wifi|wi-fi|wpa|vpn|sudo|sql|mariadb|postgres|mongo|redis|rabbit|amqp|mosquitto|ipmi|snmp|smb|\
-    cifs|rdp|vnc|plink|zip|7z |rar |pkcs|keytool|keystore|keychain|openssl|gpg|vault|webhook|wallet|cookie|anmeld|логин|登录|ログイン|로그인";
+    cifs|rdp|vnc|plink|zip|7z |rar |pkcs|.pfx|.p12|keytool|keystore|keychain|openssl|gpg|vault|webhook|wallet|cookie|anmeld|логин|登录|ログイン|로그인";
 /// Too short or too common to say anything inside another word. They only make a line worth a look.
 const SHORT: &str = "pass|pwd|psk|mdp|community|mnemonic|identified|cred|bearer|sessid|sessionid|pepper|otp|key|sig=|signature|\
-    salt|pin |pin:|/p |/rp |pin=|seed|licen|user|admin|root|account|<<<|_pw|-pw|.pw| pw|pw:|pw=|pw |_pat";
+    salt|pin |pin:|/p |/rp |pin=|seed|licen|user|admin|root|account|<<<|_pw|-pw|.pw| pw|pw:|pw=|pw |pw\t|_pat";
 
 const LISTS: [(&str, Cue); 5] =
     [(PASSWORDS, Cue::Password), (TOKENS, Cue::Token), (KEYS, Cue::Key), (ACCESS, Cue::Access), (SHORT, Cue::Other)];

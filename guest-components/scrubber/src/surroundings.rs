@@ -48,7 +48,7 @@ impl<'a> Surroundings<'a> {
         {
             return named;
         }
-        if named.0 < 0 || self.value.is_a_name() {
+        if named.0 < 0 && !self.has_false_label() || self.value.is_a_name() {
             return (named.0.min(0), named.1);
         }
         let by_position = (self.position(), Cue::Password);
@@ -56,6 +56,25 @@ impl<'a> Surroundings<'a> {
         // What holds separators is several things, unless it is pointed at.
         let counted = if self.value.is_compound() { &others[..1] } else { &others[..] };
         counted.iter().fold(named, |best, &other| if other.0 > best.0 { other } else { best })
+    }
+
+    /// The word before it is a user's name, as in `-u ci_build:…`, or ends a name that began with the word for a password.
+    fn has_false_label(&self) -> bool {
+        let words = self.words;
+        let mut before = self.earlier.clone().rev().skip(1).take(2).filter(|&it| self.lines_up_to(it) == 0);
+        let is_login =
+            self.value.is_glued_to_a_name() && before.clone().next().is_some_and(|it| self.is_user_option(it));
+        // In English the word that counts comes last, as in "password file".
+        let is_foreign =
+            |index: usize| !["pass", "pw"].iter().any(|it| words.spelling(index).to_lowercase().contains(it));
+        is_login
+            || self.value.lead().ends_with(": ") && before.any(|it| words.hint(it) == Cue::Password && is_foreign(it))
+    }
+
+    fn is_user_option(&self, index: usize) -> bool {
+        self.words.cue(index) == Cue::Account
+            && self.words.spelling(index).starts_with('-')
+            && self.lines_up_to(index) == 0
     }
 
     /// Among words drawn by chance, one may be `salt` or `pepper`.
@@ -92,9 +111,6 @@ impl<'a> Surroundings<'a> {
             || before(1) == Some(Cue::Flag) && value.lead().ends_with(' ');
         let has_access = || self.has_beside(|cue| cue <= Cue::Access);
         let has_account = || self.has_beside(|cue| cue == Cue::Account);
-        let is_option_for_account = |index: usize| {
-            words.cue(index) == Cue::Account && words.spelling(index).starts_with('-') && self.lines_up_to(index) == 0
-        };
         let is_phrase = value.shape == Shape::Phrase;
         match () {
             // There the next word is the database, and the password is asked for.
@@ -103,7 +119,7 @@ impl<'a> Surroundings<'a> {
             {
                 0
             }
-            _ if is_flagged && self.earlier.clone().rev().take(3).any(is_option_for_account) => 7,
+            _ if is_flagged && self.earlier.clone().rev().take(3).any(|it| self.is_user_option(it)) => 7,
             _ if is_flagged && has_access() => {
                 6 + i32::from(has_account() || value.is_quoted || !value.lead().ends_with(' '))
             }

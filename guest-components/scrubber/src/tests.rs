@@ -228,6 +228,8 @@ fn a_password_that_a_person_made_up_is_masked_by_shape_and_surroundings_together
         "<name>fs.s3a.secret.key</name>\n<value>@@</value>",
         "db = connect(\"db\", \"shop\", \"@@\")",
         "@@ is the root password.",
+        "curl -u ci_build:@@ example.org",
+        "senha do database: @@ obrigado",
         "Use @@ as the passphrase when it asks.",
     ];
     for template in templates.into_iter().cycle().take(10 * templates.len()) {
@@ -278,6 +280,15 @@ fn a_random_password_is_masked_when_it_is_escaped_for_a_url() {
             rng.shuffle(&mut parts);
             let text = template.replace("@@", &parts.concat());
             assert_eq!(masked(&text), template.replace("@@", ""), "{text}");
+        }
+    }
+}
+
+#[test]
+fn every_short_name_of_a_password_counts_however_it_is_assigned() {
+    for name in ["password", "passwd", "pass", "pwd", "pw", "PASS", "db_passwd"] {
+        for sign in ["=", " = ", "      = ", "	= ", " := ", " => ", ": "] {
+            assert_eq!(masked(&format!("{name}{sign}'Walnut1733'")), format!("{name}{sign}''"));
         }
     }
 }

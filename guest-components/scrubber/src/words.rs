@@ -98,9 +98,10 @@ impl<'a> Words<'a> {
             .bytes()
             .next_back()
             .is_none_or(|byte| b"\n{,(".contains(&byte));
+        let is_assigned = after.trim_start_matches([' ', '\t']).starts_with('=') || after.starts_with(" :");
         let is_bound = after.starts_with(['=', '"', '\'', '<', '>', '\\'])
             || after.starts_with(':') && !after.starts_with(": ") && !after.starts_with(":\n")
-            || after.starts_with(" =");
+            || is_assigned;
         let is_result = word == "PASS" && !after.starts_with([':', '=']) && !opens_line && !before.ends_with("  ");
         let is_noun = is_bound || opens_line && after.starts_with(':') || follows(&[List::Accounts, List::OfTokens]);
         let is_verb = ["pass", "Pass", "community", "Community"].contains(&word) && !is_noun || is_result;
@@ -117,7 +118,13 @@ impl<'a> Words<'a> {
             _ if word == "type" && after.starts_with('(') || word == ".type" => Cue::Filler,
             _ if ["p", "rp", "P"].contains(&word) && before.ends_with(" /") => Cue::Flag,
             // The program, which is given a user's name.
-            _ if word == "passwd" && after.starts_with(' ') && (opens_line || before.ends_with("sudo ")) => Cue::Plain,
+            _ if word == "passwd"
+                && after.starts_with(' ')
+                && !is_assigned
+                && (opens_line || before.ends_with("sudo ")) =>
+            {
+                Cue::Plain
+            }
             _ if word == "PWD" && before.ends_with(['$', '{']) => Cue::Plain,
             _ if word.len() > LONGEST_NAME && word.is_ascii() => Cue::Other,
             _ if !word.is_ascii() => stem,
