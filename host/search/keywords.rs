@@ -139,14 +139,22 @@ impl Keywords {
         Ok(Keywords { query, occurrences, common_together: Vec::new(), usual_bytes, usual_session })
     }
 
-    /// Reaches further back for the terms that were too common to read in full.
-    pub fn add_common_together(&mut self, store: &Store, shelves: &[Shelf], most: usize) -> Result<()> {
-        let common = self.query.terms.iter().zip(&self.occurrences).filter(|(_, found)| found.is_partial);
+    /// Also reaches further back for the terms that are too common to read in full: to the passages that
+    /// have them all, or if none has, to every passage, since an old one may have the most of them.
+    pub fn reach_back(store: &Store, shelves: &[Shelf], text: &str, most: usize) -> Result<Self> {
+        let mut keywords = Self::look_up(store, shelves, Query::read(text), most)?;
+        let common = keywords.query.terms.iter().zip(&keywords.occurrences).filter(|(_, found)| found.is_partial);
         let common: Vec<&str> = common.map(|(term, _)| term.text.as_str()).collect();
-        for shelf in shelves.iter().filter(|_| common.len() > 1) {
-            self.common_together.extend(store.index().postings(shelf, &Wanted::All(&common), most)?);
+        if common.len() < 2 {
+            return Ok(keywords);
         }
-        Ok(())
+        for shelf in shelves {
+            keywords.common_together.extend(store.index().postings(shelf, &Wanted::All(&common), most / 10)?);
+        }
+        if keywords.common_together.is_empty() {
+            return Self::look_up(store, shelves, Query::read(text), usize::MAX);
+        }
+        Ok(keywords)
     }
 
     fn worth(&self, mut terms: TermSet) -> f32 {

@@ -111,8 +111,7 @@ impl Searcher {
         // What one depth finds stays before what a deeper one adds, so pages join into one long search.
         let (mut hits, mut seen, mut depth) = (Vec::new(), HashSet::new(), Some(Depth::first(request)));
         while let Some(this) = depth.filter(|_| seen.len() < wanted) {
-            let mut keywords = Keywords::look_up(store, &shelves, Query::read(text), this.postings)?;
-            keywords.add_common_together(store, &shelves, this.postings / 10)?;
+            let keywords = Keywords::reach_back(store, &shelves, text, this.postings)?;
             let ranked = ranking::best(store, request, this, &keywords, &closeness)?;
             for (memory, passage) in ranked.records {
                 if seen.insert(memory) && (request.offset + 1..=wanted).contains(&seen.len()) {

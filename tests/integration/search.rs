@@ -163,3 +163,18 @@ fn a_word_is_found_in_its_other_forms_in_other_languages() {
         assert_has(&env.run(&["search", asked]), &[said]);
     }
 }
+
+#[test]
+fn an_old_record_is_found_by_common_words_though_it_lacks_one() {
+    let env = Env::new();
+    env.session().on("2020-01-01").prompt("Go on").reply("The invoice has a timeout.");
+    // Each word is in more passages than search reads at first.
+    for (day, word) in (1..=21).zip(["invoice", "timeout", "worker"].iter().cycle()) {
+        let mut session = env.session().on(&format!("2026-03-{day:02}"));
+        for turn in 0..300 {
+            session.prompt("Go on").reply(&format!("The {word} has number {turn}."));
+        }
+    }
+    env.import();
+    assert_finds(&env, "invoice timeout worker", "The invoice has a timeout.");
+}
