@@ -41,7 +41,7 @@ class Recorder:
 
     def work(self, project: Path) -> None:
         """The demo's sessions, and each way in which a user amends memory."""
-        sessions = json.loads((TESTS.parent / "host/setup/demo.json").read_text(encoding="utf-8"))
+        sessions = json.loads((TESTS.parent / "host/agent/claude/demo.json").read_text(encoding="utf-8"))
         sessions.append([{"hook_event_name": "UserPromptSubmit", "prompt": "<private>Draft my notice</private>"}])
         for number, payloads in enumerate(sessions):
             for step, payload in enumerate(payloads):
