@@ -126,9 +126,14 @@ pub fn scan(scope: &Scope, fix: bool) -> Result<()> {
     found.kinds.iter().try_for_each(|(kind, number)| say(format!("{number:7}  {kind}")))?;
     let extent = format!("{} of {}", count(found.events, "event"), count(found.sessions, "session"));
     say(match (found.events, fix) {
+        (0, _) if !settings.capture.redact => {
+            "Masking is off, so secrets were not looked for.\nhint: `daybook config set capture.redact true`".into()
+        }
         (0, _) => "Today's scrubbers find nothing more in the store.".into(),
         (_, false) => format!("Those are in {extent}. Nothing was changed; `daybook scan --fix` masks them for good."),
-        (_, true) => format!("Masked those in {extent}. Backups and exports that you made earlier still have them."),
+        (_, true) => format!(
+            "Masked those in {extent}. Backups and exports made earlier still have them, also those in the data folder's backups/."
+        ),
     })
 }
 

@@ -105,7 +105,9 @@ fn prints_secret(command: &Simple) -> bool {
         arguments.iter().position(|word| word == "cat").is_some_and(|at| arguments[at..].iter().any(is_file));
     let is_listing =
         has("list") && !has("keys") || is_in("kubectl oc", &program) && !has("yaml json jsonpath template");
+    let is_bare_topic = arguments.iter().filter(|word| !word.starts_with('-')).eq(["secrets"].iter());
     let is_shown = has(SHOWING)
+        || is_bare_topic
         // A key management service never gives its keys out.
         || has("keys") && has("list") && !has("kms")
         || arguments.last().is_some_and(|word| is_in("token secret", word) || word.ends_with(":token"));

@@ -78,6 +78,7 @@ fn a_telling_origin_keeps_its_names_and_loses_every_value() {
         ("aws secretsmanager get-secret-value --secret-id a", "{\"kept_colour\": \"@@\"}"),
         ("printenv MAIL_KEY", "@@"),
         ("bin/rails secret", "@@"),
+        ("doppler secrets --json", "{\"A\": {\"computed\": \"@@\"}}"),
         ("git diff HEAD:.env", "+A=@@\n-A=@@"),
         ("cat .env && npm test", "A=@@\nTests: 12 kept, 12 total"),
     ];
@@ -139,6 +140,8 @@ fn scan_counts_without_showing_or_changing_and_fix_masks_only_that() {
             .all(|(id, record)| after[id]["title"] == record["title"] && after[id]["narrative"] == record["narrative"])
     );
     assert_has(&env.run(&["scan"]), &["nothing more"]);
+    env.set("capture.redact", "false");
+    assert_has(&env.run(&["scan"]), &["Masking is off", "hint:"]);
 }
 
 #[test]
