@@ -17,6 +17,7 @@ use crate::files::{HISTORY, Output};
 use crate::project::{Git, Place};
 use crate::semantic::{Embedder, EmbeddingModel};
 use crate::settings::Settings;
+use crate::settings::policy::Policy;
 use crate::store::{self, Store, replacing};
 use crate::transfer::{claude_mem, recall};
 use anyhow::{Context, Result, bail, ensure};
@@ -122,8 +123,10 @@ fn data_folder(home: &Home) -> Result<String> {
 }
 
 fn policy(home: &Home, settings: &Settings) -> Result<String> {
-    settings.policy.check_version(env!("CARGO_PKG_VERSION"))?;
-    let rules = settings.policy.describe().join("\n");
+    // When the settings cannot be loaded, those given here are the defaults, which have no policy.
+    let policy = Policy::load(home, false)?;
+    policy.check_version(env!("CARGO_PKG_VERSION"))?;
+    let rules = policy.describe().join("\n");
     let expiring = Store::open(home).map_or(Ok(Due::new()), |store| retention::due(&store, settings, clock::now()))?;
     ensure!(
         expiring.is_empty(),

@@ -181,3 +181,15 @@ fn doctor_says_when_the_version_is_too_old() {
         assert_eq!(report.contains("requires Daybook 99.2.0 or later"), is_too_old, "{report}");
     }
 }
+
+#[test]
+fn doctor_never_says_that_no_policy_is_in_force_when_a_file_is_broken() {
+    let env = Env::new();
+    let report = || crate::support::text(&env.command(&["doctor"]).output().unwrap().stdout);
+    assert_has(&report(), &["none in force"]);
+    env.govern("[limits");
+    assert!(!report().contains("none in force"), "{}", report());
+    env.govern("allow_network = false");
+    fs::write(env.data.join("config.toml"), "[capture").unwrap();
+    assert_has(&report(), &["sets allow_network"]);
+}
