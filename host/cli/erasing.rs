@@ -8,6 +8,7 @@ use crate::control::phrase::Phrase;
 use crate::domain::ids::RecordId;
 use crate::domain::memory::Record;
 use crate::store::{Row, Store, replacing};
+use crate::transfer::remotes::Remote;
 use anyhow::{Result, ensure};
 use serde_json::json;
 
@@ -46,10 +47,11 @@ fn section(heading: &str, mut lines: Vec<String>, most: usize) -> String {
 }
 
 /// With `--json`, it goes to stderr.
-pub fn show(scope: &Scope, plan: &Plan, in_full: bool) -> Result<()> {
+pub fn show(scope: &Scope, plan: &Plan, remotes: &[Remote], in_full: bool) -> Result<()> {
     let most = if in_full { usize::MAX } else { MOST_SHOWN };
     let line =
         |row: &Row| format!("#{} [{}] {}{}", row.id, clip(&one_line(&row.project), 24), row.record.label(), row.title);
+    let remote = |it: &Remote| format!("{}{}", it.shown(), if it.is_teams() { " (the team's)" } else { "" });
     let text = [
         section("To be erased", plan.gone().into_iter().map(line).collect(), most),
         section("To be worded again from what remains", plan.revised().into_iter().map(line).collect(), most),
@@ -58,6 +60,7 @@ pub fn show(scope: &Scope, plan: &Plan, in_full: bool) -> Result<()> {
             plan.files.iter().map(|change| change.file.display().to_string()).collect(),
             most,
         ),
+        section("The next sync takes back what was sent of it to", remotes.iter().map(remote).collect(), most),
     ];
     match text.concat().trim_end() {
         "" => {}
@@ -98,16 +101,18 @@ pub fn forget(scope: &Scope, arguments: Forget) -> Result<()> {
     let (is_dry_run, is_plain) = (arguments.dry_run, !arguments.ids.is_empty() && arguments.ids.iter().all(is_single));
     let plan = forget::plan(&scope.home, &settings, &store, &target(scope, &store, arguments)?)?;
     let ids = |rows: Vec<&Row>| rows.iter().map(|row| row.id).collect::<Vec<_>>();
+    let remotes = plan.remotes(&scope.home, &store)?;
     let report = json!({
         "events": plan.events(),
         "sessions": plan.sessions(),
         "erased": ids(plan.gone()),
         "revised": ids(plan.revised()),
         "files": plan.files.iter().map(|change| change.file.to_string_lossy()).collect::<Vec<_>>(),
+        "remotes": remotes.iter().map(Remote::shown).collect::<Vec<_>>(),
         "dry_run": is_dry_run,
     });
     let extent = extent(&plan);
-    show(scope, &plan, is_dry_run)?;
+    show(scope, &plan, &remotes, is_dry_run)?;
     let outcome = if plan.is_empty() {
         "Nothing matches. A title that Daybook worded is forgotten by its id.".into()
     } else if is_dry_run {

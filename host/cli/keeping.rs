@@ -9,6 +9,7 @@ use crate::base::text::count;
 use crate::control::{backups, pruning};
 use crate::settings::Settings;
 use crate::store::Store;
+use crate::transfer::remotes::Remote;
 use anyhow::{Result, ensure};
 use indicatif::DecimalBytes;
 use serde_json::json;
@@ -78,7 +79,10 @@ pub fn prune(scope: &Scope, older_than: Option<u16>) -> Result<()> {
     let plan = pruning::older_than(&scope.home, &settings, &store, project, cutoff)?;
     let (events, extent) = (plan.events(), erasing::extent(&plan));
     if events > 0 {
-        erasing::show(scope, &plan, false)?;
+        let mut remotes = plan.remotes(&scope.home, &store)?;
+        // The user's other machines keep what is merely old.
+        remotes.retain(Remote::is_teams);
+        erasing::show(scope, &plan, &remotes, false)?;
         scope.confirm(&format!("Erase {extent}, for good?"))?;
     }
     store.upkeep().mark_for_rewrite()?;

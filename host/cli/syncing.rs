@@ -181,7 +181,7 @@ fn confirm_first(scope: &Scope, settings: &Settings, store: &Store, remote: &Rem
     let is_it = |known: &Remote| {
         known.url == remote.url && known.author.is_some() && known.place.as_ref().is_some_and(|it| is_for(remote, it))
     };
-    let is_first = remote.author.is_some() && !remotes::all(&scope.home)?.iter().any(is_it);
+    let is_first = remote.is_teams() && !remotes::all(&scope.home)?.iter().any(is_it);
     if !is_first || scope.options.yes || scope.options.json || !std::io::stdin().is_terminal() {
         return Ok(());
     }

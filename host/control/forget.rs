@@ -16,6 +16,7 @@ use crate::files::erasing::Change;
 use crate::files::{self, Output, upkeep};
 use crate::settings::Settings;
 use crate::store::{Amendment, Learned, Row, Store, spool};
+use crate::transfer::remotes::{self, Remote};
 use anyhow::{Context, Result, bail, ensure};
 use std::collections::{BTreeMap, HashSet};
 
@@ -110,6 +111,22 @@ impl Plan {
 
     fn lessons_that(&self, go: bool) -> impl Iterator<Item = &Row> {
         self.lessons.iter().filter(move |&&(_, goes)| goes == go).map(|(row, _)| row)
+    }
+
+    /// Those whose next sync takes the erasure along. What a teammate sent is forgotten on this machine only.
+    pub fn remotes(&self, home: &Home, store: &Store) -> Result<Vec<Remote>> {
+        let own_rows = self.gone().into_iter().chain(self.revised()).filter(|row| row.author.is_none());
+        let projects: HashSet<ProjectId> = own_rows.map(|row| row.project_id).collect();
+        let mut reached = Vec::new();
+        // A damaged list stops every sync, and must not stop an erasure.
+        for remote in remotes::all(home).unwrap_or_default() {
+            let is_reached = match &remote.place {
+                Some(place) => store.projects().find(place)?.is_some_and(|project| projects.contains(&project.id)),
+                None => !projects.is_empty(),
+            };
+            reached.extend(is_reached.then_some(remote));
+        }
+        Ok(reached)
     }
 
     /// Once the store has taken it, any later `process` finishes what is left.

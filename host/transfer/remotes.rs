@@ -30,8 +30,12 @@ impl Remote {
         checkout::shown(&self.url)
     }
 
+    pub fn is_teams(&self) -> bool {
+        self.author.is_some()
+    }
+
     pub(super) fn branch(&self) -> &'static str {
-        if self.author.is_some() { TEAM } else { PERSONAL }
+        if self.is_teams() { TEAM } else { PERSONAL }
     }
 
     /// Its name in the store.

@@ -80,10 +80,10 @@ fn prepared<T>(
     work: impl FnOnce(&Run, Progress) -> Result<T>,
 ) -> Result<T> {
     settings.policy.permit_remote(&remote.url)?;
-    if remote.author.is_none() {
+    if !remote.is_teams() {
         settings.policy.permit_personal_sync()?;
     }
-    if let Some(place) = remote.place.as_ref().filter(|_| remote.author.is_some()) {
+    if let Some(place) = remote.place.as_ref().filter(|_| remote.is_teams()) {
         let hint = "hint: see [capture] in config.toml, and `daybook doctor` for a policy";
         ensure!(is_recorded(settings, place), "{} is not recorded\n{hint}", place.root);
     }

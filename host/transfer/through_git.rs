@@ -73,7 +73,7 @@ impl<'a> Branch<'a> {
     fn receive(&self, progress: &mut Progress, outcome: &mut Outcome) -> Result<()> {
         let (Run { carrier, remote, project, key, .. }, machine) = (self.run, progress.machine.clone());
         let own_source = |name: &str| path_of(&machine, name);
-        let team = remote.place.as_ref().zip(*project).filter(|_| remote.author.is_some());
+        let team = remote.place.as_ref().zip(*project).filter(|_| remote.is_teams());
         let inbox = team.map(|team| Inbox::open(carrier, team, key, &own_source)).transpose()?;
         let own = format!("machines/{machine}/");
         let deleted = progress.received.keys().filter(|path| !self.files.contains_key(*path));

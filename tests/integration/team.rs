@@ -184,3 +184,29 @@ fn work_in_ones_own_other_clone_is_not_called_reverted() {
     let there = ["search", "coupons", "--record", "observations", "--project", second.to_str().unwrap()];
     assert_eq!(ann.column("status", &there), ["unverified"]);
 }
+
+#[test]
+fn the_plan_of_forgetting_names_the_team_only_for_ones_own_records() {
+    let (_origin, remote, team) = machines::<2>();
+    let [ann, bob] = &team;
+    ann.run(&["remember", "Staging is rebuilt at noon"]);
+    let plan_of = |env: &Env| env.run(&["forget", &env.id_of("Staging"), "--dry-run"]);
+    assert!(!plan_of(ann).contains("sync"));
+    join(&remote, &team);
+    assert_has(&plan_of(ann), &["The next sync takes back", &remote, "(the team's)"]);
+    assert_eq!(ann.json(&["forget", "--all-projects", "--dry-run"])["remotes"], serde_json::json!([remote]));
+    assert!(!plan_of(bob).contains("sync"));
+}
+
+#[test]
+fn pruning_says_that_the_team_loses_what_is_old_and_spares_the_rest() {
+    let (_origin, remote, team) = machines::<2>();
+    let [ann, bob] = &team;
+    ann.session().fix_coupons();
+    ann.run(&["remember", "Staging is rebuilt at noon"]);
+    join(&remote, &team);
+    assert_has(&bob.run(&["list"]), &["Coupons", "Staging"]);
+    assert_has(&ann.run(&["prune", "--older-than", "0", "--yes"]), &["The next sync takes back", &remote]);
+    sync(&[ann, bob]);
+    assert_eq!(bob.column("title", &["list"]), ["Staging is rebuilt at noon"]);
+}
