@@ -81,7 +81,7 @@ fn server_at(scope: &Scope, settings: &Settings, url: &str, sync: &Sync) -> Resu
 /// A git remote would mix two projects' records.
 fn check_is_not_anothers(scope: &Scope, store: &Store, url: &str, place: &Place) -> Result<()> {
     let project = |place: &Place| store.projects().settle(place).map(|project| project.id);
-    let known = remotes::all(&scope.home)?.into_iter().filter(|it| it.url == url && it.author.is_some());
+    let known = remotes::all(&scope.home)?.into_iter().filter(|it| it.url == url && it.is_teams());
     for other in known.filter_map(|it| it.place) {
         let hint = "hint: give each project its own repository, or use a team server";
         ensure!(project(&other)? == project(place)?, "that remote holds the team memory of {}\n{hint}", other.root);
@@ -116,7 +116,7 @@ fn chosen(scope: &Scope, settings: &Settings, store: &Store, url: Option<String>
             // Named again with no options, it stays what it was.
             let is_kept = |it: &Remote| match &place {
                 Some(place) => it.project_on_server.is_some() && is_for(it, place),
-                None => !options.all_projects || it.author.is_some(),
+                None => !options.all_projects || it.is_teams(),
             };
             known.retain(|it| is_at(it, &url) && is_kept(it));
             if known.is_empty() {
@@ -179,7 +179,7 @@ fn dry_run(scope: &Scope, previews: Vec<Preview>) -> Result<()> {
 
 fn confirm_first(scope: &Scope, settings: &Settings, store: &Store, remote: &Remote) -> Result<()> {
     let is_it = |known: &Remote| {
-        known.url == remote.url && known.author.is_some() && known.place.as_ref().is_some_and(|it| is_for(remote, it))
+        known.url == remote.url && known.is_teams() && known.place.as_ref().is_some_and(|it| is_for(remote, it))
     };
     let is_first = remote.is_teams() && !remotes::all(&scope.home)?.iter().any(is_it);
     if !is_first || scope.options.yes || scope.options.json || !std::io::stdin().is_terminal() {
