@@ -79,11 +79,8 @@ pub fn check_the_rest(home: &Home, settings: &Settings, store: &Store) -> Result
 
 /// Newest first.
 fn pending_here(store: &Store, place: &Place) -> Result<Vec<Session>> {
-    let mut sessions = store.sessions().with_work()?;
-    sessions.retain(|session| !session.failed && (session.place.is_same(place) || session.place.is_everywhere()));
-    sessions.sort_by_key(|session| std::cmp::Reverse(session.pending_from));
-    sessions.truncate(MOST_SESSIONS);
-    Ok(sessions)
+    let is_here = |session: &Session| session.place.is_same(place) || session.place.is_everywhere();
+    store.sessions().latest_with_work(MOST_SESSIONS, |session| !session.failed && is_here(session))
 }
 
 fn catch_up(home: &Home, settings: &Settings, store: &Store, place: &Place) -> Result<()> {

@@ -6,7 +6,7 @@ use crate::domain::ids::{ProjectId, RecordId};
 use crate::domain::lesson::{Lesson, LessonKind, Mark};
 use crate::domain::memory::{Kind, Status};
 use crate::evidence::read_source;
-use crate::store::{Learned, Row, Store};
+use crate::store::{Learned, MOST_COUNTED, Row, Store};
 use crate::verdict::Checker;
 use crate::words::{self, Shape};
 use anyhow::Result;
@@ -55,6 +55,11 @@ fn telling_terms(text: &str) -> HashSet<String> {
     words.map(|word| word.term).collect()
 }
 
+/// How many of the terms begin with something that a text in lower case has.
+fn beginnings_in(text: &str, terms: &HashSet<String>) -> usize {
+    terms.iter().filter(|term| text.contains(&term[..term.floor_char_boundary(3)])).count()
+}
+
 fn is_echo(lesson: &Lesson, instructions: &str) -> bool {
     match lesson.kind {
         _ if instructions.is_empty() => false,
@@ -64,9 +69,7 @@ fn is_echo(lesson: &Lesson, instructions: &str) -> bool {
             let wanted = telling_terms(&lesson.text);
             let has_most = |count: usize| count * 4 >= wanted.len().max(1) * 3;
             // Splitting a line into words is slow, and few lines can pass.
-            let may_say_it = |line: &&str| {
-                has_most(wanted.iter().filter(|it| line.contains(&it[..it.floor_char_boundary(3)])).count())
-            };
+            let may_say_it = |line: &&str| has_most(beginnings_in(line, &wanted));
             let lower = instructions.to_lowercase();
             let mut lines = lower.lines().filter(may_say_it);
             lesson.sessions < RULE_DESPITE
@@ -172,10 +175,13 @@ pub fn drop_undone(store: &Store, checker: &mut Checker, all: &mut Vec<Learned>)
 
 /// Drops the rows that only say again what one of these lessons does, or did until it ended.
 pub fn drop_repeats(rows: &mut Vec<Row>, texts: &[String]) {
-    let lessons = LazyCell::new(|| texts.iter().map(|text| telling_terms(text)).collect::<Vec<_>>());
+    let lessons: Vec<_> =
+        texts.iter().map(|text| (text.to_lowercase(), LazyCell::new(|| telling_terms(text)))).collect();
     let repeats = |title: &str| {
         let terms = telling_terms(title);
-        !terms.is_empty() && lessons.iter().any(|lesson| terms.is_subset(lesson))
+        // Splitting into words is slow. A few terms begin otherwise than their words, as "break" does for "broke".
+        let may_say_it = |lower: &str| beginnings_in(lower, &terms) * 2 >= terms.len() || !lower.is_ascii();
+        !terms.is_empty() && lessons.iter().any(|(lower, all)| may_say_it(lower) && terms.is_subset(all))
     };
     let may_repeat =
         |row: &Row| !texts.is_empty() && !row.pinned && matches!(row.kind, Kind::Decision | Kind::SessionRequest);
@@ -217,7 +223,11 @@ pub fn section(InForce { read: all, unread }: &InForce, budget: usize) -> Sectio
     }
     let mut lines = under_headings(&chosen);
     let more = all.len() + unread - chosen.len();
-    lines.extend((more > 0).then(|| format!("{more} more: `daybook lessons`")));
+    match more {
+        0 => {}
+        MOST_COUNTED.. => lines.push(format!("At least {MOST_COUNTED} more: `daybook lessons`")),
+        _ => lines.push(format!("{more} more: `daybook lessons`")),
+    }
     Section { lines, ids: chosen.iter().map(|it| it.id).collect() }
 }
 

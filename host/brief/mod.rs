@@ -23,12 +23,14 @@ pub use index::{Index, Occasion, for_subagent};
 
 pub fn fence(text: &str) -> String {
     let text = printable(text);
-    let mut inside = String::with_capacity(text.len());
-    for (at, c) in text.char_indices() {
-        let name =
-            || text[at + 1..].chars().take(40).filter(char::is_ascii_alphabetic).collect::<String>().to_lowercase();
-        let imitates_frame = c == '<' && ["daybook", "system"].iter().any(|frame| name().starts_with(frame));
-        inside.push(if imitates_frame { '‹' } else { c });
+    let (mut inside, mut rest) = (String::with_capacity(text.len()), text.as_str());
+    while let Some((before, after)) = rest.split_once('<') {
+        let name = after.chars().take(40).filter(char::is_ascii_alphabetic).collect::<String>().to_lowercase();
+        let imitates_frame = ["daybook", "system"].iter().any(|frame| name.starts_with(frame));
+        inside += before;
+        inside.push(if imitates_frame { '‹' } else { '<' });
+        rest = after;
     }
+    inside += rest;
     format!("<{FENCE}>\n{}\n</{FENCE}>", inside.trim_end())
 }

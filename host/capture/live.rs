@@ -15,6 +15,7 @@ use crate::settings::Settings;
 use crate::store::{self, Chores, Delivery, Entry, Payload, Store, spool};
 use anyhow::{Result, anyhow};
 use std::cell::LazyCell;
+use std::mem::ManuallyDrop;
 use std::path::Path;
 
 /// What was kept of an event, which is all that a hint may go by.
@@ -33,12 +34,14 @@ pub fn capture(home: &Home, settings: &Settings, agent: &dyn Agent, event: HookE
         return Ok(None);
     };
     // Opening takes about as long as scrubbing, so the two run side by side.
-    let store_home = home.clone();
-    let opening = std::thread::Builder::new().spawn(move || Store::open(&store_home))?;
+    let (store_home, expected) = (home.clone(), event.session.clone());
+    let open = move || Store::open(&store_home).and_then(|store| store.events().expect(&expected).map(|()| store));
+    let opening = std::thread::Builder::new().spawn(open)?;
     let before = TurnFlag::load(home, &event.session)?;
     let mut flag = before.clone();
     let mut entries = Vec::new();
-    let scrubbers = LazyCell::new(|| Scrubbers::load(&Catalog::open(home, settings)?));
+    // The process is about to end, which frees them faster than dropping would.
+    let scrubbers = ManuallyDrop::new(LazyCell::new(|| Scrubbers::load(&Catalog::open(home, settings)?)));
     for mut sighting in event.sightings {
         let reason = gate.check(&mut sighting);
         flag.guarded |= gate.guarded;

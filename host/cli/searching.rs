@@ -44,6 +44,7 @@ fn show_teams(scope: &Scope, found: &[Found]) -> Result<()> {
 
 pub fn search(scope: &Scope, search: Search) -> Result<()> {
     let (settings, store) = scope.open()?;
+    store.read_briefly()?;
     let Search { query, more_words, limit, offset, order, keyword, team, criteria } = search;
     let query = query.map(|first| [vec![first], more_words].concat().join(" "));
     if team {

@@ -3,8 +3,9 @@
 
 use super::{Components, Reading, Source};
 use crate::base::home::Home;
+use crate::domain::ids::SessionId;
 use crate::settings::Settings;
-use crate::store::{Chapter, Session};
+use crate::store::Chapter;
 use std::collections::VecDeque;
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::sync::{Arc, Mutex};
@@ -21,7 +22,7 @@ pub(super) enum Step {
     /// Nothing comes if distilling failed.
     Save(Arc<Source>, Receiver<Chapter>),
     /// Whatever is left of the session, and its errors, are for the caller.
-    Finish(Box<Session>),
+    Finish(SessionId),
 }
 
 pub(super) struct Ahead {
@@ -57,8 +58,8 @@ impl Ahead {
         self.steps.push_back(Step::Save(source.clone(), result));
     }
 
-    pub fn then_finish(&mut self, session: &Session) {
-        self.steps.push_back(Step::Finish(session.clone().into()));
+    pub fn then_finish(&mut self, session: SessionId) {
+        self.steps.push_back(Step::Finish(session));
     }
 
     /// The oldest step, if enough wait behind it to keep the threads busy, or `all` are wanted.

@@ -77,7 +77,7 @@ pub fn run_unless_running(home: &Home, settings: &Settings, after_each: &dyn Fn(
         drop(only_one);
         // Whoever found the lock held just now is counting on this instance to look again.
         let waiting = Store::open(home)?.sessions().with_work()?;
-        if spool::files(home).is_empty() && waiting.iter().all(|session| run.failed.contains(&session.id)) {
+        if spool::files(home).is_empty() && waiting.iter().all(|session| run.failed.contains(session)) {
             break;
         }
     }
@@ -148,15 +148,21 @@ impl<'a> Run<'a> {
         for _ in 0..MOST_ROUNDS {
             self.turn().and_then(|_turn| spool::drain(store, usize::MAX))?;
             let mut sessions = store.sessions().with_work()?;
-            sessions.retain(|session| visited.insert(session.id));
+            sessions.retain(|session| visited.insert(*session));
             if sessions.is_empty() {
                 break;
             }
             let to_distil: HashSet<SessionId> = match self.needed {
-                Needed::All => sessions.iter().map(|session| session.id).collect(),
+                Needed::All => sessions.iter().copied().collect(),
                 Needed::These(ids) => ids.clone(),
                 Needed::LatestOf(is_meant) => {
-                    sessions.iter().rev().filter(|session| is_meant(session)).take(LATEST).map(|it| it.id).collect()
+                    let mut latest = HashSet::new();
+                    for &id in sessions.iter().rev() {
+                        let is_wanted =
+                            latest.len() < LATEST && store.sessions().by_id(id)?.is_some_and(|it| is_meant(&it));
+                        latest.extend(is_wanted.then_some(id));
+                    }
+                    latest
                 }
             };
             // A component with a grant can remember, and may count on being called in order.
@@ -165,9 +171,9 @@ impl<'a> Run<'a> {
                 store.lessons().hear_later();
                 std::thread::scope(|scope| self.visit_ahead(store, &sessions, Ahead::start(scope, home, settings)))?;
             } else {
-                for (index, session) in sessions.iter().enumerate() {
+                for (index, &session) in sessions.iter().enumerate() {
                     (self.progress)(index, sessions.len());
-                    self.visit(store, session, to_distil.contains(&session.id))?;
+                    self.visit(store, session, to_distil.contains(&session))?;
                 }
             }
             log::info!("processed {} sessions", sessions.len());
@@ -175,13 +181,13 @@ impl<'a> Run<'a> {
         self.turn().and_then(|_turn| store.lessons().hear_the_rest())
     }
 
-    fn visit_ahead(&mut self, store: &Store, sessions: &[Session], mut ahead: Ahead) -> Result<()> {
+    fn visit_ahead(&mut self, store: &Store, sessions: &[SessionId], mut ahead: Ahead) -> Result<()> {
         let mut cut_short = None;
-        for (index, session) in sessions.iter().enumerate() {
+        for (index, &session) in sessions.iter().enumerate() {
             (self.progress)(index, sessions.len());
             self.visit(store, session, false)?;
             // An error here comes again when the session is finished, and is reported then.
-            let current = store.sessions().by_id(session.id)?.and_then(|it| Source::of(store, it).ok()).map(Arc::new);
+            let current = store.sessions().by_id(session)?.and_then(|it| Source::of(store, it).ok()).map(Arc::new);
             let mut spans = current.as_ref().map(|source| source.pending()).unwrap_or_default();
             // A summary needs the chapters before it to be in the store.
             spans.truncate(spans.len().saturating_sub(1).max(1));
@@ -211,16 +217,16 @@ impl<'a> Run<'a> {
                     let is_saved = chapter.is_ok_and(|chapter| source.save(store, chapter).unwrap_or(false));
                     *cut_short = (!is_saved).then_some(source.session.id);
                 }
-                Step::Finish(session) => self.visit(store, &session, true)?,
+                Step::Finish(session) => self.visit(store, session, true)?,
             }
         }
         Ok(())
     }
 
-    fn visit(&mut self, store: &Store, session: &Session, distils: bool) -> Result<()> {
+    fn visit(&mut self, store: &Store, session: SessionId, distils: bool) -> Result<()> {
         let _turn = self.turn()?;
         // Another run may have done it while this one waited.
-        let current = store.sessions().named(&session.uid)?.filter(|now| now.pending_from.is_some() || now.unread > 0);
+        let current = store.sessions().by_id(session)?.filter(|now| now.pending_from.is_some() || now.unread > 0);
         let Some(session) = current else { return Ok(()) };
         let components = match &self.components {
             Some(loaded) => loaded,
@@ -272,14 +278,15 @@ pub fn process_later(home: &Home, settings: &Settings) {
 }
 
 /// For a hook that has written. It does the work itself only if nothing may run in the background.
-pub fn checkpoint_later(home: &Home, settings: &Settings, store: &Store) -> Result<()> {
-    if !store.has_long_wal() {
-        return Ok(());
+pub fn checkpoint_later(home: &Home, settings: &Settings, store: &Store) {
+    if store.has_long_wal() {
+        let outcome = if settings.process.background { start_checkpoint(home) } else { store.checkpoint() };
+        outcome.unwrap_or_else(|error| log::debug!("no checkpoint: {error:#}"));
     }
-    if !settings.process.background {
-        return store.checkpoint();
-    }
-    // It is over in a moment, so it needs no session of its own, and starting it needs no fork.
+}
+
+/// It is over in a moment, so it needs no session of its own, and starting it needs no fork.
+fn start_checkpoint(home: &Home) -> Result<()> {
     let is_free = Lock::within(home, Job::CHECKPOINT, Duration::ZERO)?.is_some();
     if is_free { Ok(quiet_process(&std::env::current_exe()?, home, "--checkpoint").spawn().map(drop)?) } else { Ok(()) }
 }

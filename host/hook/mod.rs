@@ -133,7 +133,7 @@ fn handle(home: &Home, agent: &'static dyn Agent) -> Result<()> {
     if moment.is_rest() && captured.is_some() {
         queue::process_later(home, &settings);
     } else if let Some(store) = captured.as_ref().and_then(|it| it.store.as_ref()) {
-        queue::checkpoint_later(home, &settings, store).unwrap_or_else(|error| log::debug!("no checkpoint: {error:#}"));
+        queue::checkpoint_later(home, &settings, store);
     }
     // The event is safe by now, and a hint that fails is no trouble to the user.
     let hint = || {
@@ -142,6 +142,8 @@ fn handle(home: &Home, agent: &'static dyn Agent) -> Result<()> {
     };
     let (context, result) = (noted.or_else(hint), captured.as_ref().and_then(endless::digest_of));
     print(agent, &envelope, Reply { context, result, notice: None });
+    // All is committed, and ending the process closes the store.
+    std::mem::forget(captured);
     Ok(())
 }
 

@@ -117,6 +117,8 @@ fn prepare(home: &Home, event: &Opening, notices: &mut Vec<String>) -> Result<Op
         || refresh::is_due(home)
     {
         queue::process_later(home, &user_settings);
+    } else {
+        queue::checkpoint_later(home, &user_settings, &store);
     }
     let is_told = context.is_some() && in_force.settings.on_start != OnStart::Off;
     let index = files.with_foreign_notes(&store, context.transpose()?.flatten(), is_told)?;

@@ -6,6 +6,7 @@
 
 mod cache;
 mod guest;
+mod imports;
 mod shape;
 mod terms;
 mod v1;
@@ -14,11 +15,9 @@ use crate::base::home::Home;
 use crate::settings::Limits;
 use anyhow::{Context, Result};
 pub use guest::Guest;
-use guest::State;
 pub use shape::role_of;
 pub use terms::{Completer, Terms};
 pub use v1::{Classifier, Draft, RawClue, Scanner, Summarizer, Work, describe};
-use wasmtime::component::Linker;
 use wasmtime::{Config, Engine};
 
 /// A memory that outgrows its reservation is moved.
@@ -26,7 +25,7 @@ const MOST_RESERVED_MB: usize = 256;
 
 pub struct Sandbox {
     home: Home,
-    linker: Linker<State>,
+    engine: Engine,
 }
 
 /// Wasmtime reserves over 4 GB for each memory, which spares it bounds checks but breaks under `ulimit -v`.
@@ -47,23 +46,20 @@ impl Sandbox {
             let fitting = limits.memory_mb.0.min(MOST_RESERVED_MB) as u64;
             config.memory_reservation(0).memory_reservation_for_growth(fitting << 20).memory_guard_size(64 << 10);
         }
-        let mut linker = Linker::new(&Engine::new(&config)?);
-        wasmtime_wasi::p2::add_to_linker_sync(&mut linker)?;
-        v1::offer_imports(&mut linker)?;
-        Ok(Sandbox { home: home.clone(), linker })
+        Ok(Sandbox { home: home.clone(), engine: Engine::new(&config)? })
     }
 
     /// `digest` is the SHA-256 of `wasm`.
     pub fn load(&self, name: &str, wasm: &[u8], digest: &str, terms: Terms) -> Result<Guest> {
-        let component = cache::load(&self.home, self.linker.engine(), wasm, digest)
+        let component = cache::load(&self.home, &self.engine, wasm, digest)
             .with_context(|| format!("{name} is not a valid component"))?;
-        let ready = self.linker.instantiate_pre(&component).map_err(anyhow::Error::from);
-        let ready = ready.with_context(|| format!("{name} imports what Daybook does not offer"))?;
+        let ready = imports::link(&self.engine, &component)
+            .with_context(|| format!("{name} imports what Daybook does not offer"))?;
         Ok(Guest::new(self.home.clone(), name.into(), ready, terms))
     }
 
     /// Drops what was compiled from any other component, or by another version.
     pub fn keep_compiled(&self, digests: &[&str]) {
-        cache::keep_only(&self.home, self.linker.engine(), digests);
+        cache::keep_only(&self.home, &self.engine, digests);
     }
 }

@@ -91,6 +91,18 @@ macro_rules! twin_where {
     };
 }
 
+const TWIN_BY_UID: &str = twin_where!("uid = ?1");
+const ADD_EVENT: &str =
+    "INSERT INTO events (uid, session_id, at, kind, speaker, turn, hooked, record, digest, withheld,
+    unfinished, content) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7 IS NULL, ?7, ?8, ?9, ?10, ?11)";
+const NOTE_DELIVERY: &str = "UPDATE sessions SET transcript = coalesce(?2, transcript), tree = coalesce(?3, tree),
+        unread = unread + ?4, guarded = guarded OR ?5, chores = chores | ?6,
+        unwitnessed_from = coalesce(min(unwitnessed_from, ?7), unwitnessed_from, ?7),
+        holds_from = coalesce(min(holds_from, ?7), holds_from, ?7),
+        pending_from = coalesce(min(pending_from, ?7), pending_from, ?7),
+        revision = revision + (?7 IS NOT NULL)
+    WHERE id = ?1";
+
 pub(super) fn digest_of(speaker: Speaker, content: &Content) -> String {
     if content.has(Key::Tool) {
         // Its output differs between a hook and a transcript, and a hook is not told whose call it is.
@@ -125,6 +137,14 @@ impl Entry {
 }
 
 impl Events<'_> {
+    /// Does the part of accepting that needs no event, for a hook that is still scrubbing its own.
+    pub fn expect(&self, session: &SessionName) -> Result<()> {
+        self.sessions().known_as(session)?;
+        [TWIN_BY_UID, ADD_EVENT, NOTE_DELIVERY]
+            .into_iter()
+            .try_for_each(|sql| Ok(self.db.prepare_cached(sql).map(drop)?))
+    }
+
     pub fn accept(&self, delivery: &Delivery) -> Result<()> {
         let transaction = self.write()?;
         let Some((session, guarded)) = self.sessions().session_for(delivery)? else { return Ok(()) };
@@ -134,16 +154,9 @@ impl Events<'_> {
             let changed = self.add(session, &delivery.session, entry, guarded || delivery.guarded)?;
             changed_from = changed_from.into_iter().chain(changed).min();
         }
-        let update = "UPDATE sessions SET transcript = coalesce(?2, transcript), tree = coalesce(?3, tree),
-                          unread = unread + ?4, guarded = guarded OR ?5, chores = chores | ?6,
-                          unwitnessed_from = coalesce(min(unwitnessed_from, ?7), unwitnessed_from, ?7),
-                          holds_from = coalesce(min(holds_from, ?7), holds_from, ?7),
-                          pending_from = coalesce(min(pending_from, ?7), pending_from, ?7),
-                          revision = revision + (?7 IS NOT NULL)
-                      WHERE id = ?1";
         let [transcript, tree] = [&delivery.transcript, &delivery.tree].map(|path| path.as_ref()?.to_str());
         let Delivery { unread, guarded, chores, .. } = delivery;
-        self.run(update, params![session, transcript, tree, unread, guarded, chores, changed_from])?;
+        self.run(NOTE_DELIVERY, params![session, transcript, tree, unread, guarded, chores, changed_from])?;
         Ok(transaction.commit()?)
     }
 
@@ -184,9 +197,7 @@ impl Events<'_> {
         let withheld = self.reason_to_withhold(session, entry, guarded)?;
         let content = entry.content().filter(|_| withheld.is_none());
         self.run(
-            "INSERT INTO events (uid, session_id, at, kind, speaker, turn, hooked,
-             record, digest, withheld, unfinished, content)
-             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7 IS NULL, ?7, ?8, ?9, ?10, ?11)",
+            ADD_EVENT,
             params![
                 uid,
                 session,
@@ -205,7 +216,7 @@ impl Events<'_> {
     }
 
     fn twin(&self, session: SessionId, uid: &str, header: &Header, text_digest: Option<&str>) -> Result<Option<Twin>> {
-        if let Some(twin) = self.one(twin_where!("uid = ?1"), [uid], Twin::read)? {
+        if let Some(twin) = self.one(TWIN_BY_UID, [uid], Twin::read)? {
             return Ok(Some(twin));
         }
         if header.call.is_some() {

@@ -15,6 +15,7 @@ use std::collections::{BTreeMap, BTreeSet};
 pub(super) const SHELF: SessionId = SessionId(0);
 /// Passages that stand close together lift each other's scores.
 const SPACING: i64 = 8;
+pub const MOST_COUNTED: usize = 1000;
 /// Both are as their indexes have them.
 const RANK: &str = "json_extract(lesson, '$.is_pinned') DESC, json_extract(lesson, '$.speaker') = 'user' DESC,
     iif(json_extract(lesson, '$.kind') = 'decision', 0, json_extract(lesson, '$.sessions')) DESC,
@@ -47,13 +48,15 @@ impl Lessons<'_> {
         self.learned_where("(?1 IS NULL OR project_id = ?1)", [project])
     }
 
-    /// The few of each kind that come first in a brief, and how many there are behind those.
+    /// The few of each kind that come first in a brief, and how many there are behind those, up to [`MOST_COUNTED`].
     pub fn foremost(&self, project: ProjectId, kind: LessonKind, most: usize) -> Result<(Vec<Learned>, usize)> {
         let of_kind = "project_id = ?1 AND is_told AND json_extract(lesson, '$.kind') = ?2";
         let first = self.learned_where(&format!("{of_kind} ORDER BY {RANK} LIMIT ?3"), (project, kind, most as i64))?;
-        let all = self.one(&format!("SELECT count(*) FROM lessons WHERE {of_kind}"), (project, kind), |row| {
-            row.get::<_, u32>(0)
-        })?;
+        if first.len() < most {
+            return Ok((first, 0));
+        }
+        let count = format!("SELECT count(*) FROM (SELECT 1 FROM lessons WHERE {of_kind} LIMIT ?3)");
+        let all = self.one(&count, (project, kind, (most + MOST_COUNTED) as i64), |row| row.get::<_, u32>(0))?;
         let behind = (all.unwrap_or(0) as usize).saturating_sub(first.len());
         Ok((first, behind))
     }

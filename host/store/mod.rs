@@ -48,7 +48,7 @@ pub use filter::Filter;
 pub use injections::{DAYS_COUNTED, Injected};
 pub use intake::{Delivery, Entry, Payload};
 pub use leads::{Lead, lasting_words};
-pub use lessons::Learned;
+pub use lessons::{Learned, MOST_COUNTED};
 pub use notes::NoteUse;
 pub use outputs::Chores;
 pub use passages::ids_beside;

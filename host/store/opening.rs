@@ -6,6 +6,7 @@
 use super::{Store, busy, patience, spool};
 use crate::base::home::{Home, stage};
 use crate::base::lock::{Job, Lock};
+use crate::base::watchdog;
 use anyhow::{Context, Result, bail};
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags, ffi};
@@ -76,10 +77,23 @@ fn connect(path: &Path) -> Result<Connection> {
     db.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA temp_store = MEMORY")?;
     // What is deleted or moved is zeroed at once, so that erasing needs no rewrite of the file.
     db.execute_batch("PRAGMA secure_delete = ON")?;
+    if watchdog::remaining().is_some() {
+        keep_few_pages(&db)?;
+    }
     Ok(db)
 }
 
+/// Reading a page again costs a short process less than touching new memory for each.
+fn keep_few_pages(db: &Connection) -> Result<()> {
+    Ok(db.execute_batch("PRAGMA cache_size = 48")?)
+}
+
 impl Store {
+    /// For a command that answers one question and ends.
+    pub fn read_briefly(&self) -> Result<()> {
+        keep_few_pages(&self.db)
+    }
+
     pub fn open(home: &Home) -> Result<Self> {
         let path = home.database();
         let open = || {

@@ -64,10 +64,14 @@ impl Sessions<'_> {
         Ok(self.db.prepare_cached(sql)?.query_row(rusqlite::params![session, at], |row| row.get(0))?)
     }
 
-    /// The session's id and whether it is guarded. One in which nothing happened is never created.
+    /// The session's id and whether it is guarded.
+    pub(super) fn known_as(&self, name: &SessionName) -> Result<Option<(SessionId, bool)>> {
+        self.one("SELECT id, guarded FROM sessions WHERE uid = ?1", [name], |row| row.try_into())
+    }
+
+    /// The same, for a session that may be new. One in which nothing happened is never created.
     pub(super) fn session_for(&self, delivery: &Delivery) -> Result<Option<(SessionId, bool)>> {
-        let known =
-            self.one("SELECT id, guarded FROM sessions WHERE uid = ?1", [&delivery.session], |row| row.try_into())?;
+        let known = self.known_as(&delivery.session)?;
         if known.is_some() || delivery.entries.is_empty() {
             return Ok(known);
         }
@@ -145,9 +149,24 @@ impl Sessions<'_> {
         )
     }
 
-    /// Sessions with events to distil or a transcript to read, oldest first.
-    pub fn with_work(&self) -> Result<Vec<Session>> {
-        self.all(sessions_where!("pending_from IS NOT NULL OR unread > 0 ORDER BY sessions.id"), [], read)
+    /// Sessions with events to distil or a transcript to read, oldest first. An import leaves too many to load.
+    pub fn with_work(&self) -> Result<Vec<SessionId>> {
+        self.all("SELECT id FROM sessions WHERE pending_from IS NOT NULL OR unread > 0 ORDER BY id", [], |row| {
+            row.get(0)
+        })
+    }
+
+    /// The first `most` of them that are wanted, by the time from which they are pending: the latest first.
+    pub fn latest_with_work(&self, most: usize, is_wanted: impl Fn(&Session) -> bool) -> Result<Vec<Session>> {
+        let sql = "SELECT id FROM sessions WHERE pending_from IS NOT NULL OR unread > 0 ORDER BY pending_from DESC, id";
+        let mut wanted = Vec::new();
+        for id in self.all(sql, [], |row| row.get(0))? {
+            if wanted.len() == most {
+                break;
+            }
+            wanted.extend(self.by_id(id)?.filter(&is_wanted));
+        }
+        Ok(wanted)
     }
 
     /// A request that came in meanwhile stays.

@@ -11,7 +11,6 @@ use crate::base::home::Home;
 use crate::base::watchdog;
 use crate::domain::ids::{ProjectId, RecordId};
 use crate::domain::memory::{Record, Status, Summary};
-use crate::evidence::is_in_project;
 use crate::project::Place;
 use crate::project::versions::Expected;
 use crate::store::{Row, Store, Verdict};
@@ -105,10 +104,15 @@ impl<'a> Checker<'a> {
             return Ok((Status::Unverified, "there was no time to check it".into()));
         }
         let memories = self.store.memories();
-        if self.may_run_git && !self.batch.is_empty() {
+        let evidence = &memories.evidence(row.id)?;
+        // Git takes longer for each path and each day that it is asked about, so work that is plainly here is left out.
+        if self.may_run_git && !self.batch.is_empty() && !tree.plainly_has(evidence) {
             let mut expected = Expected::default();
-            for (id, at) in self.batch.drain(..) {
-                expected.add(memories.files_of(id)?.into_iter().filter(|file| is_in_project(file)).take(4), at);
+            for (id, at) in self.batch.drain(..).skip_while(|&(id, _)| id != row.id) {
+                let other = memories.evidence(id)?;
+                if !tree.plainly_has(&other) {
+                    expected.add(other.telling().into_iter().map(|(path, _)| path.into()), at);
+                }
             }
             tree.expect(expected);
         }
@@ -119,7 +123,6 @@ impl<'a> Checker<'a> {
         let is_other_clone = |place: &Place| !place.is_same(tree.place()) && place.is_live();
         let is_from_here =
             is_of_this_clone || !self.store.projects().places_of(row.project_id)?.iter().any(is_other_clone);
-        let evidence = &memories.evidence(row.id)?;
         let verdict =
             tree.judge(&Case { row, evidence, is_of_this_clone, last_status: last_status.filter(|_| is_from_here) });
         self.ran_out_of_time |= tree.is_git_stuck();

@@ -122,6 +122,13 @@ impl<'a> Tree<'a> {
         self.sources.entry(path.into()).or_insert_with(read).clone()
     }
 
+    /// All of its changes are in the files that they were made to.
+    pub fn plainly_has(&mut self, evidence: &Evidence) -> bool {
+        evidence.0.iter().filter(|(_, change)| change.has_lines()).all(|(path, change)| {
+            self.source(path).is_some_and(|source| find(change, &source.0, &source.1, None) == Trace::Holds)
+        })
+    }
+
     /// Follows the file through renames, and its lines into other files. `None` if it cannot tell.
     fn follow(&mut self, path: &str, change: &Change, since: i64, looked_at: &mut Vec<String>) -> Option<Trace> {
         looked_at.push(path.into());
