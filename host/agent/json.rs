@@ -5,7 +5,7 @@ use crate::domain::ids::plain_id;
 use anyhow::{anyhow, bail};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use std::io::Read;
+use std::io::{BufRead, BufReader, Read};
 
 /// Parses one object. The error says where, and quotes nothing.
 pub fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, String> {
@@ -22,13 +22,15 @@ pub fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, String> {
 }
 
 /// Returns as soon as a whole object has arrived, even if stdin stays open.
-pub fn read_object<T: DeserializeOwned>(mut input: impl Read) -> anyhow::Result<Option<T>> {
+pub fn read_object<T: DeserializeOwned>(input: impl Read) -> anyhow::Result<Option<T>> {
     let mut bytes = Vec::new();
-    let mut chunk = vec![0; 64 * 1024];
+    let mut input = BufReader::with_capacity(64 * 1024, input);
     let mut parsed = 0;
     loop {
-        let length = input.read(&mut chunk)?;
-        bytes.extend_from_slice(&chunk[..length]);
+        let chunk = input.fill_buf()?;
+        let length = chunk.len();
+        bytes.extend_from_slice(chunk);
+        input.consume(length);
         if bytes.len() > LARGEST_INPUT {
             bail!("the payload is over {} MB", LARGEST_INPUT >> 20);
         }

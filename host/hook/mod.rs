@@ -51,7 +51,17 @@ fn chosen_agent() -> Result<&'static dyn Agent> {
     name.map_or(Ok(agent::DEFAULT), agent::named)
 }
 
+/// glibc would grow each thread's heap a page at a time, holding up the other threads.
+fn grow_heaps_in_large_steps() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: `mallopt` takes no pointers, and locks what it changes.
+    unsafe {
+        libc::mallopt(libc::M_TOP_PAD, 1 << 20);
+    }
+}
+
 pub fn run() {
+    grow_heaps_in_large_steps();
     let Some(home) = Home::locate().ok().filter(|_| std::env::var_os(crate::llm::NESTED).is_none()) else { return };
     logging::start(&home);
     let agent = match chosen_agent() {

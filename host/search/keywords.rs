@@ -204,10 +204,9 @@ impl Keywords {
         let terms = &self.query.terms;
         let (mut counts, mut last_seen, mut nearness) =
             (vec![0.0; terms.len()], vec![None; terms.len()], vec![0.0_f32; terms.len()]);
-        for (position, found) in passage.terms.split(' ').enumerate() {
-            for (index, term) in
-                terms.iter().enumerate().filter(|(_, term)| term.text.as_bytes().first() == found.as_bytes().first())
-            {
+        for (position, found) in passage.terms.split_ascii_whitespace().enumerate() {
+            let begins_alike = |term: &Term| term.text.as_bytes().first() == found.as_bytes().first();
+            for (index, term) in terms.iter().enumerate().filter(|(_, term)| begins_alike(term)) {
                 let likeness = term.likeness(found);
                 counts[index] += likeness;
                 if likeness < 1.0 || term.is_date {

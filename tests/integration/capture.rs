@@ -174,3 +174,21 @@ fn a_session_from_windows_reads_with_its_drive_letters_spaces_and_line_ends() {
     let record = &env.json(&["get", &env.column("id", &["list", "--project", "my shop"])[0]])[0];
     assert_eq!((&record["project"], &record["files"]), (&json!("my shop"), &json!(["src/café.py"])));
 }
+
+#[test]
+fn hooks_keep_the_wal_short_and_lose_nothing_by_it() {
+    let env = Env::new();
+    let wal_bytes = || env.data.join("daybook.db-wal").metadata().unwrap().len();
+    let mut session = env.session();
+    session.fix_coupons();
+    for number in 0..40 {
+        session.bash(&format!("make part{number}"), "ok");
+        assert!(wal_bytes() < 600_000);
+    }
+    env.run(&["process"]);
+    for _ in 0..90 {
+        env.start();
+        assert!(wal_bytes() < 600_000);
+    }
+    env.assert_counts(&[("tool_calls", 43)]);
+}

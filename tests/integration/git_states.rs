@@ -115,3 +115,22 @@ fn a_check_that_never_ends_costs_only_its_verdicts() {
     env.write("cart.py", "SHIPPING = 0\n");
     assert_has(&env.told(), &["Charge the zone0 fee ~"]);
 }
+
+#[test]
+fn git_is_not_asked_about_work_that_is_plainly_in_the_tree() {
+    let env = Env::with_cart();
+    env.write("tax.py", "RATE = 19\n");
+    env.commit_all();
+    work_on_branch(&env, "zone0", &mut env.session().without_hooks());
+    env.git(&env.project, &["checkout", "main"]);
+    let mut session = env.session().without_hooks();
+    session.prompt("Lower the tax").replace("tax.py", "RATE = 19", "RATE = rate_of(country)").reply("Lowered.");
+    env.commit_all();
+    env.import();
+    env.before_git("echo \"$@\" >>\"$HOME/calls\"");
+    let mut statuses = env.column("status", &["list"]);
+    statuses.sort();
+    assert_eq!(statuses, ["current", "other-branch"]);
+    let calls = fs::read_to_string(env.home.join("calls")).unwrap();
+    assert!(calls.contains("cart.py") && !calls.contains("tax.py"), "{calls}");
+}

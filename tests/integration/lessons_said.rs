@@ -169,3 +169,19 @@ fn a_terse_order_is_a_rule_if_the_agent_promises_to_keep_to_it() {
     env.session().on("2025-03-01").prompt("use tabs").reply("Understood, I will indent with tabs from now on.");
     assert_eq!([env.lessons("rule"), env.lessons("decision")].concat(), ["Use tabs"]);
 }
+
+#[test]
+fn a_brief_counts_the_lessons_that_it_leaves_out_up_to_a_thousand() {
+    let env = Env::new();
+    let lay_down = |numbers: std::ops::Range<usize>| {
+        let mut session = env.session().without_hooks();
+        for number in numbers {
+            session.prompt(&format!("Never touch table{number} or queue{number}.")).reply("Understood.");
+        }
+        env.import();
+    };
+    lay_down(0..130);
+    assert_has(&env.told(), &["\n100 more: `daybook lessons`"]);
+    lay_down(130..1200);
+    assert_has(&env.told(), &["\nAt least 1000 more: `daybook lessons`"]);
+}

@@ -43,6 +43,14 @@ def report_reach(history: History) -> None:
         print(f"  By {own} own words and {foreign} other: {usual} of 100, and {whole} from all passages", flush=True)
 
 
+def read_into_cache(history: History) -> None:
+    """So that no store is timed against the disk for having been made earlier than another."""
+    for path in [history.store.home / "data/daybook.db", *history.project.rglob("*.txt")]:
+        with path.open("rb") as file:
+            while file.read(1 << 20):
+                pass
+
+
 def report_forget(history: History) -> None:
     commands = [([history.store.program, "forget", str(id), "--yes"], b"") for id, _ in some_observations(history, 20)]
     print(f"  Forget one record  {measure(commands, history.store.env)}", flush=True)
@@ -67,6 +75,7 @@ def main() -> None:
         # Each run forgets a few.
         history.grow_to(size - size // 100)
         print(f"{name}: {size:,} observations", flush=True)
+        read_into_cache(history)
         report_hooks(history)
         if name != "before":
             report_reach(history)

@@ -42,7 +42,9 @@ def report_hooks(history: History) -> None:
     print(f"  Prompt hook        {hooks(history, 100, lambda: {**prompt, 'prompt': history.phrase(15)})}")
     print(f"  SessionStart       {hooks(history, 100, lambda: start)}")
     search = [store.program, "--project", str(history.project), "search"]
-    print(f"  Keyword search     {measure((([*search, history.phrase(5)], b'') for _ in range(200)), store.env)}")
+    searches = [([*search, history.phrase(5)], b"") for _ in range(200)]
+    print(f"  Keyword search     {measure(searches, store.env)}")
+    print(f"  The same again     {measure(searches, store.env)}")
 
 
 def report(history: History, model: Path | None) -> None:
