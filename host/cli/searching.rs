@@ -70,8 +70,10 @@ pub fn search(scope: &Scope, search: Search) -> Result<()> {
     if scope.options.json {
         return output::json(&hits);
     }
-    if hits.is_empty() {
-        scope.report_nothing(if is_narrow || offset > 0 { "Nothing passes these filters" } else { "Nothing matches" });
+    if hits.is_empty() && (offset > 0 || limit == 0) {
+        output::remark("This page of results is empty; try another --offset or --limit.");
+    } else if hits.is_empty() {
+        scope.report_nothing(if is_narrow { "Nothing passes these filters" } else { "Nothing matches" });
     }
     output::table(
         &hits.iter().map(|hit| (&hit.row, Some(&hit.snippet))).collect::<Vec<_>>(),

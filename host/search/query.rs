@@ -1,6 +1,6 @@
 //! Reads a query as plain text: which terms it has, and which of them make a match.
 
-use crate::words::{self, Shape, Word, dates};
+use crate::words::{self, Shape, Word, dates, stems};
 
 /// One bit for each term.
 pub type TermSet = u64;
@@ -37,6 +37,11 @@ impl Query {
             let names_date = (position..position + unit.len()).any(|position| is_dated(&position));
             position += unit.len();
             query.add_unit(unit, !names_date);
+        }
+        let other_forms = words.iter().filter_map(|word| stems::with_other_article(&text[word.range.clone()]));
+        for form in other_forms.flat_map(|form| words::split(&form)) {
+            let term = query.add(&form.term, 1.0, false);
+            query.ways_to_match.push(term);
         }
         let dates: Vec<TermSet> = dates.into_iter().map(|(_, term)| query.add(&term, DATE_WEIGHT, false)).collect();
         if query.ways_to_match.is_empty() {

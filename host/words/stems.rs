@@ -3,6 +3,7 @@
 use super::english;
 use rust_stemmers::Algorithm::{self, *};
 use rust_stemmers::Stemmer;
+use std::ops::RangeInclusive;
 use unicode_normalization::UnicodeNormalization;
 
 /// No word shows which of these it is in.
@@ -11,13 +12,15 @@ const IN_LATIN_LETTERS: [Algorithm; 13] = [
     Turkish,
 ];
 const SHORTEST_SHARED: usize = 5;
+const ARABIC: RangeInclusive<char> = '\u{600}'..='\u{6ff}';
+const ARABIC_ARTICLE: &str = "ال";
 
 /// Its alphabet tells the language. One in Latin letters is taken for English.
 pub fn stem(word: &str) -> String {
     let language = match word.chars().next() {
         Some('\u{370}'..='\u{3ff}') => Greek,
         Some('\u{400}'..='\u{4ff}') => Russian,
-        Some('\u{600}'..='\u{6ff}') => Arabic,
+        Some(first) if ARABIC.contains(&first) => Arabic,
         Some('\u{b80}'..='\u{bff}') => Tamil,
         _ => return english::stem(word),
     };
@@ -25,6 +28,14 @@ pub fn stem(word: &str) -> String {
     let stem = Stemmer::create(language).stem(&composed);
     // Russian endings are told apart by their й, which people also type as и.
     if stem.is_empty() { composed.clone() } else { stem.replace('й', "и") }
+}
+
+/// An Arabic word with the article, if it has none, or else without. The stemmer takes other endings off a word that has it.
+pub fn with_other_article(word: &str) -> Option<String> {
+    let bare = word.strip_prefix(ARABIC_ARTICLE).unwrap_or(word);
+    // No root has fewer letters.
+    let may_be_noun = word.starts_with(|c| ARABIC.contains(&c)) && bare.chars().count() >= 3;
+    may_be_noun.then(|| if bare == word { format!("{ARABIC_ARTICLE}{word}") } else { bare.into() })
 }
 
 /// They are forms of one word in some language that has Latin letters.
