@@ -1,7 +1,7 @@
 //! Adding, choosing, testing and updating components, and `rebuild`.
 
 use crate::support::web::{Web, response};
-use crate::support::{Env, Session, assert_has, files_below, guest, random};
+use crate::support::{Env, Session, assert_has, files_below, guest};
 use serde_json::json;
 use sha2::{Digest, Sha256};
 use std::fs;
@@ -131,9 +131,10 @@ fn a_classifier_can_be_chosen_for_one_project_and_takes_settings() {
 #[test]
 fn scrubbers_stack_and_rebuild_cleans_the_bytes_on_disk() {
     let env = Env::new();
-    let (person, badge, codename) = (random(12), random(12), random(12));
+    // Random letters can spell a cue, and the built-in scrubber would then mask all three first.
+    let (person, badge, codename) = ("quillonbeck", "zarvetine", "moxalder");
     let mut session = env.session();
-    session.prompt(&format!("Mail {person}@example.org about BADGE-{badge}")).bash("cat plan", &codename);
+    session.prompt(&format!("Mail {person}@example.org about BADGE-{badge}")).bash("cat plan", codename);
     session.reply(&format!("Sent {person}@example.org the {codename} launch plan for BADGE-{badge}."));
     env.status();
     fs::write(env.project.join("codename.txt"), format!("\u{feff}{}\r\n\r\n", codename.to_uppercase())).unwrap();

@@ -180,8 +180,8 @@ fn a_brief_counts_the_lessons_that_it_leaves_out_up_to_a_thousand() {
         }
         env.import();
     };
-    lay_down(0..130);
+    lay_down(0..131);
     assert_has(&env.told(), &["\n100 more: `daybook lessons`"]);
-    lay_down(130..1200);
+    lay_down(131..1200);
     assert_has(&env.told(), &["\nAt least 1000 more: `daybook lessons`"]);
 }
